@@ -3,7 +3,9 @@
 #pragma once
 #include "sim/base/error.h"
 
-bool launcher_has_mpi(void);  // started by mpirun, or by srun with an MPI plugin
-bool launcher_is_first(void); // rank 0, or alone
-// Fails if srun started several copies without MPI, each of which would do the whole job.
-bool launcher_check(Error *error);
+bool launcher_has_mpi(void);    // started by a launcher that this program's MPI can talk to
+bool launcher_has_others(void); // one of several processes, with MPI or without
+bool launcher_is_first(void);   // rank 0, or alone
+// Both fail if the launcher started several processes that MPI does not join, each of which would do the whole job.
+bool launcher_check(Error *error);                   // before MPI_Init
+bool launcher_check_joined(int ranks, Error *error); // after it

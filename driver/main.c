@@ -46,6 +46,15 @@ static const Command *find_command(const char *name, Error *error) {
   return NULL;
 }
 
+// Only `run` shares its work. Copies of any other command would repeat its output and fight over its files.
+static ExitStatus start(const Command *command, const Arguments *arguments) {
+  if (command != &command_run && launcher_has_others()) {
+    if (!launcher_is_first()) return EXIT_DONE;
+    command_warn("'%s' needs no launcher, and runs on the first rank only", command->name);
+  }
+  return command->run(arguments);
+}
+
 static ExitStatus dispatch(Arena *arena, Texts words) {
   if (!words.count) {
     if (!launcher_is_first()) return EXIT_DONE;
@@ -67,7 +76,7 @@ static ExitStatus dispatch(Arena *arena, Texts words) {
   const Command *command = find_command(help ? words.items[1] : name, &error);
   if (!command || !command_parse(command, (Texts){words.items + 1, words.count - 1}, &arguments, &error))
     return launcher_is_first() ? command_fail(EXIT_BAD_INPUT, &error) : EXIT_DONE;
-  if (!arguments.help) return command->run(&arguments);
+  if (!arguments.help) return start(command, &arguments);
   if (launcher_is_first()) command_print_help(command, stdout);
   return EXIT_DONE;
 }

@@ -26,6 +26,13 @@ static uint32_t count_cpus(bool has_mpi) {
   return max32(1, min32(cpus, (uint32_t)(CPU_COUNT(&all) / neighbours)));
 }
 
+static void require_joined(int count) {
+  Error error;
+  if (launcher_check_joined(count, &error)) return;
+  MPI_Finalize();
+  _exit(launcher_is_first() ? (int)command_fail(EXIT_BAD_INPUT, &error) : EXIT_DONE);
+}
+
 Ranks ranks_start(void) {
   Ranks ranks = {.has_mpi = launcher_has_mpi(), .count = 1};
   if (ranks.has_mpi) {
@@ -33,6 +40,7 @@ Ranks ranks_start(void) {
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &ranks.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks.count);
+    require_joined(ranks.count);
   }
   ranks.cpus = count_cpus(ranks.has_mpi);
   return ranks;

@@ -143,7 +143,14 @@ bool inputs_build(const Application *application, const Value *values, Arena *ar
   return true;
 }
 
+static const Workload *supplied_workload(const Job *job, const char *path) {
+  for (size_t i = 0; job->supplied && i < job->supplied->workloads.count; i++)
+    if (!strcmp(job->supplied->workloads.items[i].path, path)) return job->supplied->workloads.items[i].workload;
+  return NULL;
+}
+
 static bool open_workload(const Job *job, Inputs *inputs, Application *application, Error *error) {
+  application->workload = supplied_workload(job, application->path);
   for (const Application *earlier = inputs->workloads.items; earlier < application; earlier++)
     if (!strcmp(earlier->path, application->path)) application->workload = earlier->workload;
   if (!application->workload) {
@@ -172,10 +179,19 @@ static bool load_workloads(const Job *job, Inputs *inputs, Error *error) {
   return true;
 }
 
+static bool find_arch(const Job *job, Mention name, Arch *arch, Error *error) {
+  if (!job->supplied) return arch_load(name.text, name.place.folder, arch, error);
+  for (size_t i = 0; i < job->supplied->archs.count; i++) {
+    *arch = job->supplied->archs.items[i];
+    if (!strcmp(arch->name, name.text)) return true;
+  }
+  return error_set(error, "the arch '%s' is not stored with the job", name.text);
+}
+
 static bool add_arch(const Job *job, Mention name, Inputs *inputs, uint32_t *index, Error *error) {
   Arch arch;
   size_t bytes = 0;
-  if (!arch_load(name.text, name.place.folder, &arch, error)) return located(error, name.place);
+  if (!find_arch(job, name, &arch, error)) return located(error, name.place);
   if (strpbrk(name.text, "./")) words_add(job->arena, &inputs->paths, job_path(job, name));
   for (*index = 0; *index < inputs->archs.count; ++*index) {
     const Arch *earlier = &inputs->archs.items[*index];

@@ -6,6 +6,8 @@
 #include "driver/job/values.h"
 #include "driver/words.h"
 #include "sim/base/document.h"
+#include "sim/machine/arch.h"
+#include "sim/workload/workload.h"
 
 typedef struct {
   const char *file; // or a flag, with line 0
@@ -37,6 +39,17 @@ typedef struct {
 typedef enum { SAMPLE_NONE, SAMPLE_LHS, SAMPLE_RANDOM } SampleMethod;
 extern const char *const sample_words[3];
 
+// What a job that is rebuilt from a result gets from there, and not from files.
+typedef struct {
+  const char *path; // by which the job names it
+  const Workload *workload;
+} SuppliedWorkload;
+
+typedef struct {
+  VECTOR(SuppliedWorkload) workloads;
+  VECTOR(Arch) archs;
+} Supplied;
+
 typedef struct {
   Arena *arena;
   const char *path; // of its file, or NULL
@@ -56,10 +69,12 @@ typedef struct {
   const Node *meta;           // or NULL
   VECTOR(Setting) overridden; // the formulas that flags replaced
   Words flagged;              // the columns that flags gave values
+  const Supplied *supplied;   // or NULL
 } Job;
 
 // Start from {.arena = arena}. A built-in job's name wins over a file of that name.
 bool job_read(Job *job, const char *name_or_path, Error *error);
+bool job_read_text(Job *job, const char *name, const char *text, Error *error); // `name` is for messages
 bool job_is_key(const char *key);
 
 typedef struct {

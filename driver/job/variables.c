@@ -265,6 +265,7 @@ static int32_t excuse(void *context, const char *name, Error *error) {
 
 static bool check_free_variables(Binder *binder, Error *error) {
   binder->in_where = false;
+  if (binder->job->supplied) return true; // it was checked when it ran, with the formulas that flags replaced
   for (size_t i = 0; i < binder->job->overridden.count; i++) {
     Setting old = binder->job->overridden.items[i];
     Error ignored;

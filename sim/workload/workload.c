@@ -56,6 +56,11 @@ bool workload_open(Workload *workload, const char *name_or_path, Error *error) {
   return text && open_kernel(workload, name_or_path, text, error);
 }
 
+bool workload_open_text(Workload *workload, const char *name, const char *text, Error *error) {
+  *workload = (Workload){0};
+  return open_kernel(workload, name, text, error);
+}
+
 void workload_close(Workload *workload) {
   arena_free(&workload->arena);
   *workload = (Workload){0};

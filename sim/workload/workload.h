@@ -25,6 +25,8 @@ typedef struct {
 bool workload_is_builtin(const char *name);
 // A built-in's name wins over a file of that name; write ./chain for the file. Close it also after a failure.
 bool workload_open(Workload *workload, const char *name_or_path, Error *error);
+// Opens a written kernel from its text, which must outlive it. `name` is for messages.
+bool workload_open_text(Workload *workload, const char *name, const char *text, Error *error);
 void workload_close(Workload *workload);
 
 // Whether parameter `index` may have this value: its kind, its range, and for a word what the kernel makes of it.
