@@ -16,6 +16,8 @@ packages_for() {
     slurmctld slurmd slurm-client munge
   [[ $1 == test ]] && return
   echo clang-format clang-tidy shellcheck mypy git
+  [[ $1 == lint ]] && return
+  echo clang libclang-rt-dev procps
 }
 
 say() { printf '== %s\n' "$*" >&2; }
@@ -27,7 +29,7 @@ die() {
 
 is_installed() { dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed; }
 
-# install_packages build|accuracy|test|lint
+# install_packages build|accuracy|test|lint|fuzz
 install_packages() {
   local package missing=() as_root=()
   if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then

@@ -19,6 +19,7 @@ target_link_libraries(support PUBLIC sim PkgConfig::CMOCKA)
 add_cmocka_tests(sim)
 add_cmocka_tests(driver driver)
 add_cmocka_tests(analysis driver)
+add_subdirectory(fuzz)
 
 # Each e2e/test_*.py drives the binary. Debian's own python3 comes first, since only it sees Debian's h5py and xarray.
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)

@@ -1,0 +1,21 @@
+# Each fuzz_NAME.c is one target. With WARPFARM_FUZZ, libFuzzer drives it (scripts/fuzz). Otherwise replay.c does,
+# as a test that runs each file of seeds/NAME once.
+add_library(fuzz_support STATIC scratch.c)
+target_link_libraries(fuzz_support PUBLIC driver)
+if(WARPFARM_FUZZ)
+  target_link_options(fuzz_support PUBLIC -fsanitize=fuzzer)
+else()
+  target_sources(fuzz_support PRIVATE replay.c)
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source ${sources})
+  get_filename_component(target ${source} NAME_WE)
+  string(REGEX REPLACE "^fuzz_" "" name ${target})
+  add_executable(${target} ${source})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+  target_link_libraries(${target} PRIVATE fuzz_support)
+  if(NOT WARPFARM_FUZZ)
+    add_test(NAME ${target} COMMAND ${target} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
+  endif()
+endforeach()
