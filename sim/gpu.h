@@ -1,25 +1,42 @@
-// The GPU that joins the SMs and the memory, and runs one launch after another.
+// The GPU that joins the SMs and the memory, and runs one round after another.
 #pragma once
 #include "sim/memory/crossbar.h"
 #include "sim/sm/sm.h"
 
 typedef struct {
+  Launch launch; // its plan has no kernel between two launches
+  const Program *program;
+  size_t next_launch, round_end; // its launches that are left in this round
+  uint32_t first_sm, sm_count;   // the SMs that it may use, going round
+  uint32_t held_sms;             // those on which it has a block
+  uint32_t next_block, ended_blocks;
+  Part *parts; // or NULL
+} Application;
+
+typedef struct {
   const Machine *machine;
   const Options *options;
   Result *result;
-  Arena arena, launch_arena;
-  jmp_buf out_of_memory; // their escape
-  Launch launch;
+  Arena arena, round_arena;
+  jmp_buf out_of_memory; // the escape of all arenas
+  Chip chip;
   Crossbar crossbar;
-  VECTOR(Sm *) sms;  // those that have had a block
-  uint32_t busy_sms; // in this launch
-  uint32_t next_block, ended_blocks;
-  Cycle window, now, deadline;
+  Application *applications;
+  uint32_t running;  // those of them that have not ended
+  VECTOR(Sm *) sms;  // those that a round has used
+  uint32_t busy_sms; // in this round
+  Cycle window, now, deadline, longest_cycles;
   Fine dispatch_free, dispatch_time;
   VECTOR(Arrival) arrivals;
   bool stopped;
 } Gpu;
 
+// gpu.c
 void gpu_create(Gpu *gpu); // after machine, options, result and the escapes are set
-// Runs from gpu->now, and moves it to the launch's end. False if the point failed or was stopped.
-bool gpu_run_launch(Gpu *gpu, const Kernel *kernel, uint32_t number, Occupancy occupancy);
+// Runs each application up to its round_end, and moves gpu->now there. False if the point failed or was stopped.
+bool gpu_run_round(Gpu *gpu);
+
+// dispatch.c
+void dispatch_create(Gpu *gpu, const Program *programs, uint32_t count);
+void dispatch_begin_round(Gpu *gpu);
+void dispatch_replace(Gpu *gpu, BlockEnd end); // ends must come in time order

@@ -46,6 +46,8 @@ typedef struct {
 typedef struct {
   const char *kernel;
   uint64_t cycles, warp_instructions, thread_instructions;
+  uint64_t start_cycle; // when the application's launch before it ended
+  uint32_t application, sms_used;
 } Part;
 
 typedef struct {
@@ -57,7 +59,7 @@ typedef struct {
   uint64_t sm_cycles; // the sum over SMs of the cycles in which each held a block
   uint64_t slots;
   uint32_t sms_used;
-  size_t longest_launch; // the one with the most cycles, which the next two describe
+  size_t longest_application, longest_launch; // the launch with the most cycles, which the next two describe
   Occupancy occupancy;
   uint32_t block_warps;
   Counters counters;

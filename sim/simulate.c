@@ -2,14 +2,14 @@
 #include "sim/simulate.h"
 
 #include "sim/gpu.h"
-
-static Occupancy occupancy_of(const Machine *machine, const Kernel *kernel, Error *why) {
-  return occupancy_compute(machine, kernel->warps, kernel->registers, kernel->shared_bytes, why);
-}
+#include <assert.h>
 
 static bool all_fit(const Machine *machine, const Program *program, Result *result) {
   for (size_t i = 0; i < program->count; i++) {
-    Occupancy occupancy = occupancy_of(machine, &program->launches[i], &result->why);
+    const Kernel *kernel = &program->launches[i];
+    assert(kernel->blocks);
+    Occupancy occupancy =
+        occupancy_compute(machine, kernel->warps, kernel->registers, kernel->shared_bytes, &result->why);
     if (occupancy.blocks) continue;
     result->status = STATUS_INFEASIBLE;
     result->reason = occupancy.limit == LIMIT_REGISTERS ? REASON_REGISTERS
@@ -22,35 +22,28 @@ static bool all_fit(const Machine *machine, const Program *program, Result *resu
 }
 
 static void start_counting(Gpu *gpu, bool observed) {
-  Launch *launch = &gpu->launch;
+  Chip *chip = &gpu->chip;
   *gpu->result = (Result){0};
   gpu->deadline = min64(gpu->now + (Cycle)gpu->machine->max_cycles, NEVER / 4);
+  gpu->longest_cycles = 0;
   crossbar_take_busy(&gpu->crossbar);
-  gpu->crossbar.l2.busy = gpu->crossbar.l2.link_busy = launch->data_busy = launch->tag_busy = launch->out_busy =
-      launch->return_busy = 0;
-  launch->origin = gpu->now;
-  launch->observer = observed ? gpu->options->observer : NULL;
+  gpu->crossbar.l2.busy = gpu->crossbar.l2.link_busy = chip->data_busy = chip->tag_busy = chip->out_busy =
+      chip->return_busy = 0;
+  chip->origin = gpu->now;
+  chip->observer = observed ? gpu->options->observer : NULL;
   for (size_t i = 0; i < gpu->sms.count; i++) gpu->sms.items[i]->active_cycles = 0;
 }
 
-static bool run_launches(Gpu *gpu, const Program *program) {
-  Result *result = gpu->result;
-  Cycle longest = 0;
-  for (size_t i = 0; i < program->count; i++) {
-    const Kernel *kernel = &program->launches[i];
-    Occupancy occupancy = occupancy_of(gpu->machine, kernel, &result->why);
-    Part before = {NULL, gpu->now, result->counters.warp_instructions, result->counters.thread_instructions};
-    if (!gpu_run_launch(gpu, kernel, (uint32_t)i, occupancy)) return false;
-    plan_tally(&gpu->launch.plan, result);
-    Part part = {kernel->name, gpu->now - before.cycles, result->counters.warp_instructions - before.warp_instructions,
-                 result->counters.thread_instructions - before.thread_instructions};
-    if (gpu->options->parts) gpu->options->parts[i] = part;
-    if (part.cycles <= longest) continue;
-    longest = part.cycles;
-    result->longest_launch = i;
-    result->occupancy = occupancy;
-    result->block_warps = kernel->warps;
+// Applications that run together take one round. One that runs alone takes a round for each launch.
+static bool run_rounds(Gpu *gpu) {
+  Application *applications = gpu->applications;
+  for (uint32_t i = 0; i < gpu->chip.applications; i++) {
+    applications[i].next_launch = 0;
+    applications[i].round_end = applications[i].program->count;
   }
+  if (gpu->chip.applications > 1) return gpu_run_round(gpu);
+  for (applications->round_end = 1; applications->round_end <= applications->program->count; applications->round_end++)
+    if (!gpu_run_round(gpu)) return false;
   return true;
 }
 
@@ -72,12 +65,12 @@ static void set_unit(Result *result, Unit unit, double work, double capacity) {
 
 static void add_up_units(Gpu *gpu, Result *result) {
   const Machine *machine = gpu->machine;
-  const Launch *launch = &gpu->launch;
+  const Chip *chip = &gpu->chip;
   double sm_cycles = (double)result->sm_cycles, cycles = (double)result->cycles;
   for (uint32_t unit = 0; unit <= UNIT_ldst; unit++)
     result->unit_capacity[unit] = sm_cycles * (double)plan_unit_lanes(machine, (Unit)unit);
-  result->unit_work[UNIT_l1] = (double)max64(launch->data_busy, launch->tag_busy) / FINE_CYCLE;
-  result->unit_work[UNIT_crossbar] = (double)max64(launch->out_busy, launch->return_busy) / FINE_CYCLE;
+  result->unit_work[UNIT_l1] = (double)max64(chip->data_busy, chip->tag_busy) / FINE_CYCLE;
+  result->unit_work[UNIT_crossbar] = (double)max64(chip->out_busy, chip->return_busy) / FINE_CYCLE;
   result->unit_capacity[UNIT_l1] = result->unit_capacity[UNIT_crossbar] = sm_cycles;
   result->unit_work[UNIT_issue] = (double)result->counters.warp_instructions;
   result->unit_capacity[UNIT_issue] = sm_cycles * machine_max_ipc(machine);
@@ -92,41 +85,55 @@ static void add_up_units(Gpu *gpu, Result *result) {
 }
 
 static void add_up(Gpu *gpu, Result *result) {
-  result->cycles = gpu->now - gpu->launch.origin;
-  result->sms_used = (uint32_t)gpu->sms.count;
+  result->cycles = gpu->now - gpu->chip.origin;
+
   for (size_t i = 0; i < gpu->sms.count; i++) {
     result->active_cycles = max64(result->active_cycles, gpu->sms.items[i]->active_cycles);
+    result->sms_used += gpu->sms.items[i]->active_cycles > 0;
     result->sm_cycles += gpu->sms.items[i]->active_cycles;
   }
   add_up_slots(gpu->machine, result);
   add_up_units(gpu, result);
 }
 
-static void run(Gpu *gpu, const Program *program) {
+static void run(Gpu *gpu, const Program *programs, size_t count) {
   gpu_create(gpu);
+  dispatch_create(gpu, programs, (uint32_t)count);
   for (int64_t left = gpu->machine->warmup; left >= 0; left--) {
     start_counting(gpu, left == 0);
-    if (!run_launches(gpu, program)) return;
+    if (!run_rounds(gpu)) return;
   }
   add_up(gpu, gpu->result);
 }
 
-static bool run_guarded(Gpu *gpu, const Program *program, Error *error) {
-  gpu->arena.escape = gpu->launch_arena.escape = &gpu->out_of_memory;
+static bool run_guarded(Gpu *gpu, const Program *programs, size_t count, Error *error) {
+  gpu->arena.escape = gpu->round_arena.escape = &gpu->out_of_memory;
   if (setjmp(gpu->out_of_memory)) return error_memory(error);
-  run(gpu, program);
+  run(gpu, programs, count);
   return !gpu->stopped || error_set(error, "stopped");
 }
 
-bool simulate(const Machine *machine, const Program *program, const Options *options, Result *result, Error *error) {
+bool simulate_together(const Machine *machine, const Program *programs, size_t count, const Options *options,
+                       Result *result, Error *error) {
   static const Options no_options = {0};
+  assert(count >= 1 && count <= APPLICATION_LIMIT);
   *result = (Result){0};
-  if (!all_fit(machine, program, result)) return true;
+  for (size_t i = 0; i < count; i++) {
+    assert(programs[i].count);
+    if (all_fit(machine, &programs[i], result)) continue;
+    if (count > 1) error_append(&result->why, " (application %zu)", i + 1);
+    return true;
+  }
   Gpu gpu = {.machine = machine, .options = options ? options : &no_options, .result = result};
-  bool ok = run_guarded(&gpu, program, error);
-  arena_free(&gpu.launch_arena);
+  bool ok = run_guarded(&gpu, programs, count, error);
+  for (uint32_t i = 0; i < gpu.chip.applications; i++) arena_free(&gpu.applications[i].launch.arena);
+  arena_free(&gpu.round_arena);
   arena_free(&gpu.arena);
   return ok;
+}
+
+bool simulate(const Machine *machine, const Program *program, const Options *options, Result *result, Error *error) {
+  return simulate_together(machine, program, 1, options, result, error);
 }
 
 bool simulate_substitutes(const Machine *machine, const Program *program, Error *warning) {

@@ -139,7 +139,7 @@ bool inputs_build(const Application *application, const Value *values, Arena *ar
   Kernel *chosen = arena_alloc(arena, launches->count, sizeof *chosen);
   if (!chosen) return error_memory(error);
   for (uint64_t i = 0; i < launches->count; i++) chosen[i] = program->launches[values_at(launches, i).integer - 1];
-  *program = (Program){chosen, launches->count};
+  *program = (Program){.launches = chosen, .count = launches->count};
   return true;
 }
 

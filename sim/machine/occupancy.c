@@ -85,7 +85,10 @@ Occupancy occupancy_compute(const Machine *machine, uint32_t warps, uint32_t reg
   Occupancy fit = {.blocks_by_limit = {[LIMIT_THREADS] = (uint32_t)machine->threads_per_sm / WARP_LANES / warps,
                                        [LIMIT_BLOCKS] = (uint32_t)machine->blocks_per_sm,
                                        [LIMIT_REGISTERS] = blocks_by_registers(machine, warps, registers),
-                                       [LIMIT_SHARED] = shared ? (uint32_t)(room / shared) : UINT32_MAX}};
+                                       [LIMIT_SHARED] = shared ? (uint32_t)(room / shared) : UINT32_MAX},
+                   .needs = {warps, 1, warps * warp_registers(machine, registers), shared},
+                   .room = {(uint64_t)machine->threads_per_sm / WARP_LANES, (uint64_t)machine->blocks_per_sm,
+                            (uint64_t)machine->registers_per_sm, room}};
   for (Limit limit = 0; limit < LIMIT_COUNT; limit++)
     if (fit.blocks_by_limit[limit] < fit.blocks_by_limit[fit.limit]) fit.limit = limit;
   fit.blocks = fit.blocks_by_limit[fit.limit];

@@ -10,6 +10,7 @@ typedef struct {
   Limit limit;
   uint32_t blocks_by_limit[LIMIT_COUNT]; // UINT32_MAX where the launch does not use the resource
   uint32_t cache_kib;
+  uint64_t needs[LIMIT_COUNT], room[LIMIT_COUNT]; // what one block takes of each resource, and what an SM has
 } Occupancy;
 
 // If no block fits, `why` says what it needs and what the machine has.

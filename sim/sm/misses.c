@@ -14,9 +14,9 @@ typedef struct {
 } Passage;
 
 // Request n may leave when request n - limit has been answered.
-static Fine credit_time(const Launch *launch, const Flow *flow) {
+static Fine credit_time(const Chip *chip, const Flow *flow) {
   if (flow->sent - flow->answered >= flow->limit) return fine(NEVER);
-  return fine(next_tick(launch, flow->answers[(flow->sent - flow->limit) & flow->mask]));
+  return fine(next_tick(chip, flow->answers[(flow->sent - flow->limit) & flow->mask]));
 }
 
 static bool is_answered(const Flow *flow, uint32_t request) {
@@ -30,13 +30,13 @@ static void create_flow(Flow *flow, Arena *arena, int64_t limit) {
   flow->answers = arena_alloc(arena, flow->mask + 1, sizeof *flow->answers);
 }
 
-void misses_begin_launch(Sm *sm) {
-  const Launch *launch = sm->launch;
-  const Machine *machine = launch->plan.machine;
-  l1_resize(&sm->l1, launch->run_arena, launch->cache_kib);
+void misses_set_cache(Sm *sm, uint32_t size_kib) {
+  const Chip *chip = sm->chip;
+  const Machine *machine = chip->machine;
+  l1_resize(&sm->l1, chip->run_arena, size_kib);
   sm->l1.starting_age = (uint32_t)machine->l1_reuse_bonus * sm->l1.set_count * L1_TICK;
-  create_flow(&sm->reads, launch->run_arena, machine->loads_in_flight);
-  create_flow(&sm->writes, launch->run_arena, machine->stores_in_flight);
+  create_flow(&sm->reads, chip->run_arena, machine->loads_in_flight);
+  create_flow(&sm->writes, chip->run_arena, machine->stores_in_flight);
   // A miss holds a line of L1, and all but one way of a set can be held.
   if (machine->l1_caches_global)
     sm->reads.limit = min32(sm->reads.limit, max32(sm->l1.set_count * (L1_WAYS - 1), WARP_LANES));
@@ -46,26 +46,26 @@ void misses_begin_launch(Sm *sm) {
 // The link to L2 takes a flit a cycle. A read also books its answer's way back.
 static inline uint32_t send(const Passage *passage, Request request) {
   Sm *sm = passage->sm;
-  Launch *launch = sm->launch;
+  Chip *chip = sm->chip;
   bool reads = request.kind == REQUEST_READ;
   Fine leaves = max64(passage->start, sm->out_free);
   if (reads) {
-    Fine back = count_sectors(request.sectors) * launch->plan.return_time;
+    Fine back = count_sectors(request.sectors) * chip->wiring.return_time;
     leaves = book(&sm->return_free, leaves, back);
-    launch->return_busy += back;
+    chip->return_busy += back;
   }
   sm->out_free = leaves + fine(request.flits);
-  launch->out_busy += fine(request.flits);
+  chip->out_busy += fine(request.flits);
   request.cycle = cycle_of(leaves);
-  *VECTOR_ADD(launch->run_arena, sm->outbox.requests, 1) = request;
+  *VECTOR_ADD(chip->run_arena, sm->outbox.requests, 1) = request;
   Warp *warp = &sm->warps[passage->miss->slot];
   warp->done = max64(warp->done, cycle_after(max64(sm->out_free, sm->return_free)) +
-                                     (reads ? 0 : (Cycle)launch->plan.machine->store_drain_latency));
+                                     (reads ? 0 : (Cycle)chip->machine->store_drain_latency));
   return (reads ? &sm->reads : &sm->writes)->sent++;
 }
 
 static inline void await(const Passage *passage, uint32_t request) {
-  *VECTOR_ADD(passage->sm->launch->run_arena, passage->sm->awaited, 1) = request;
+  *VECTOR_ADD(passage->sm->chip->run_arena, passage->sm->awaited, 1) = request;
   passage->miss->unknown++;
 }
 
@@ -100,7 +100,7 @@ static void load_line(const Passage *passage, uint32_t number, uint32_t sectors)
   uint32_t request =
       send(passage, (Request){.line = number, .kind = REQUEST_READ, .sectors = (uint8_t)missing, .flits = 1});
   await(passage, request);
-  passage->sm->launch->counters->l1_miss_sectors += count_sectors(missing);
+  passage->sm->chip->counters->l1_miss_sectors += count_sectors(missing);
   *line.state |= missing | missing << L1_ARRIVING_SHIFT;
   for (; missing; missing &= missing - 1) line.fills[lowest_bit(missing)] = (uint16_t)request;
 }
@@ -146,19 +146,20 @@ static void update_line(const Passage *passage, bool floating, uint32_t number, 
 
 // Each warp slot of the GPU has local memory of its own, above all global lines.
 static uint32_t first_local_line(const Sm *sm, uint32_t slot) {
-  const Launch *launch = sm->launch;
-  return ACCESS_LINE_LIMIT + (sm->number * launch->warp_slots + slot) * launch->plan.kernel->local_lines;
+  const Chip *chip = sm->chip;
+  return chip->first_local_line + (sm->number * chip->warp_slots + slot) * chip->local_lines;
 }
 
 static Flow *flow_of(Sm *sm, const Op *op) { return op->host == PORT_LOAD_CREDIT ? &sm->reads : &sm->writes; }
 
 void misses_access(Sm *sm, Miss *miss, const Instruction *instruction, const uint32_t *access, Cycle now, Fine start) {
-  Launch *launch = sm->launch;
+  Chip *chip = sm->chip;
   Class kind = miss->op->kind;
   bool local = kind >= CLASS_LOCAL_LOAD;
   Passage passage = {sm, miss, now, start,
-                     local || (launch->plan.machine->l1_caches_global && !(instruction->flags & FLAG_BYPASS_L1))};
-  uint32_t base = local ? first_local_line(sm, miss->slot) : 0, stride = access_stride(kind), touched = 0;
+                     local || (chip->machine->l1_caches_global && !(instruction->flags & FLAG_BYPASS_L1))};
+  uint32_t base = local ? first_local_line(sm, miss->slot) : launch_of(sm, &sm->warps[miss->slot])->first_line,
+           stride = access_stride(kind), touched = 0;
   for (uint32_t lines = access_lines(*access++); lines; lines--, access += stride) {
     uint32_t number = base + (*access >> ACCESS_LINE_SHIFT), sectors = *access & L1_SECTOR_MASK;
     touched += count_sectors(sectors);
@@ -169,24 +170,24 @@ void misses_access(Sm *sm, Miss *miss, const Instruction *instruction, const uin
     else
       store_line(&passage, number, sectors, access[1]);
   }
-  *(stride == 1 ? &launch->counters->l1_load_sectors : &launch->counters->l1_store_sectors) += touched;
-  sm->ports[miss->op->host] = credit_time(launch, flow_of(sm, miss->op));
+  *(stride == 1 ? &chip->counters->l1_load_sectors : &chip->counters->l1_store_sectors) += touched;
+  sm->ports[miss->op->host] = credit_time(chip, flow_of(sm, miss->op));
 }
 
 // Misses that return in one cycle do so in the order of their issue.
 static inline void expect_return(Sm *sm, size_t index) {
-  Launch *launch = sm->launch;
+  Chip *chip = sm->chip;
   Miss *miss = &sm->misses.items[index];
   if (miss->unknown) return;
-  Cycle cycle = next_tick(launch, miss->arrival), place = cycle - launch->window_start;
-  if (cycle >= launch->window_end) {
+  Cycle cycle = next_tick(chip, miss->arrival), place = cycle - chip->window_start;
+  if (cycle >= chip->window_end) {
     sm->next_return = min64(sm->next_return, cycle);
     return;
   }
-  *(launch->first_return[place] ? &sm->misses.items[launch->last_return[place] - 1].next
-                                : &launch->first_return[place]) = (uint32_t)index + 1;
-  launch->last_return[place] = (uint32_t)index + 1;
-  wheel_add(launch, cycle, 0, 0, (Mode){.words = launch->words});
+  *(chip->first_return[place] ? &sm->misses.items[chip->last_return[place] - 1].next : &chip->first_return[place]) =
+      (uint32_t)index + 1;
+  chip->last_return[place] = (uint32_t)index + 1;
+  wheel_add(chip, cycle, 0, 0, (Mode){.words = chip->words});
   __builtin_prefetch(sm->warps[miss->slot].access);
 }
 
@@ -224,7 +225,7 @@ void misses_take_answers(Sm *sm) {
   }
   sm->misses.count = kept;
   sm->awaited.count = still_awaited;
-  if (!sm->launch->plan.reaches_l1) return;
-  sm->ports[PORT_LOAD_CREDIT] = credit_time(sm->launch, &sm->reads);
-  sm->ports[PORT_STORE_CREDIT] = credit_time(sm->launch, &sm->writes);
+  if (!sm->chip->reaches_l1) return;
+  sm->ports[PORT_LOAD_CREDIT] = credit_time(sm->chip, &sm->reads);
+  sm->ports[PORT_STORE_CREDIT] = credit_time(sm->chip, &sm->writes);
 }

@@ -177,38 +177,43 @@ static uint32_t renumber_registers(const Kernel *kernel, uint16_t *numbers) {
   return count;
 }
 
-void plan_create(Plan *plan, Arena *arena, const Machine *m, const Kernel *kernel) {
-  *plan = (Plan){.machine = m,
-                 .kernel = kernel,
-                 .bank_ports = (uint64_t)m->bank_ports * EACH_BANK,
-                 .issue_time = fine_ratio((double)m->issue_period, m->issue_limit),
-                 .address_time = fine_ratio((double)(WARP_LANES * m->schedulers), (double)m->ldst_lanes),
-                 .wavefront_time = fine_ratio(LINE_BYTES, (double)m->l1_bytes_per_clock),
-                 .return_time = fine_ratio(SECTOR_BYTES, (double)m->crossbar_bytes_per_clock)};
-  plan->shuffle_time = m->shuffle_lanes ? max64(fine_ratio(WARP_LANES, (double)m->shuffle_lanes), plan->wavefront_time)
-                                        : 2 * plan->wavefront_time;
+void wiring_create(Wiring *wiring, const Machine *m) {
+  *wiring = (Wiring){.machine = m,
+                     .bank_ports = (uint64_t)m->bank_ports * EACH_BANK,
+                     .issue_time = fine_ratio((double)m->issue_period, m->issue_limit),
+                     .address_time = fine_ratio((double)(WARP_LANES * m->schedulers), (double)m->ldst_lanes),
+                     .wavefront_time = fine_ratio(LINE_BYTES, (double)m->l1_bytes_per_clock),
+                     .return_time = fine_ratio(SECTOR_BYTES, (double)m->crossbar_bytes_per_clock)};
+  wiring->shuffle_time = m->shuffle_lanes
+                             ? max64(fine_ratio(WARP_LANES, (double)m->shuffle_lanes), wiring->wavefront_time)
+                             : 2 * wiring->wavefront_time;
   for (uint32_t port = 0; port < PORT_COUNT; port++)
     for (uint32_t s = 0, pools = pool_count(m, port); s < m->schedulers; s++)
-      plan->port_index[s][port] = (uint8_t)(s % pools * PORT_COUNT + port);
-  plan->forwarding[PORT_COUNT] = stamp((Cycle)m->crossing_latency, 0);
+      wiring->port_index[s][port] = (uint8_t)(s % pools * PORT_COUNT + port);
+  wiring->forwarding[PORT_COUNT] = stamp((Cycle)m->crossing_latency, 0);
+}
+
+void plan_create(Plan *plan, Arena *arena, const Wiring *wiring, const Kernel *kernel, uint32_t code_start) {
   uint16_t numbers[REGISTER_LIMIT];
-  plan->register_count = renumber_registers(kernel, numbers);
-  plan->ops = arena_alloc(arena, kernel->instruction_count, sizeof *plan->ops);
+  *plan = (Plan){.kernel = kernel,
+                 .ops = arena_alloc(arena, kernel->instruction_count, sizeof *plan->ops),
+                 .register_count = renumber_registers(kernel, numbers)};
   for (uint32_t i = 0; i < kernel->instruction_count; i++) {
-    plan->ops[i] = plan_op(arena, m, numbers, &kernel->instructions[i]);
+    Op *op = &plan->ops[i];
+    *op = plan_op(arena, wiring->machine, numbers, &kernel->instructions[i]);
     // Only the middle entry is not 0. Each op sees it at its own unit, or not at all.
-    plan->ops[i].forwarding =
-        plan->forwarding + (plan->ops[i].port < UNIT_constant ? PORT_COUNT - (plan->ops[i].latency & 0xf) : 0);
-    plan->code_lines = max32(plan->code_lines, plan->ops[i].code_line);
-    plan->reaches_l1 |= plan->ops[i].kind >= CLASS_GLOBAL_LOAD;
+    op->forwarding = wiring->forwarding + (op->port < UNIT_constant ? PORT_COUNT - (op->latency & 0xf) : 0);
+    plan->code_lines = max32(plan->code_lines, op->code_line);
+    plan->reaches_l1 |= op->kind >= CLASS_GLOBAL_LOAD;
+    op->code_line += code_start;
   }
 }
 
-void plan_tally(const Plan *plan, Result *result) {
+void plan_tally(const Plan *plan, const Machine *machine, Result *result) {
   Counters *counters = &result->counters;
   for (uint32_t i = 0; i < plan->kernel->instruction_count; i++) {
     const Op *op = &plan->ops[i];
-    Route way = route(plan->machine, op->kind);
+    Route way = route(machine, op->kind);
     counters->warp_instructions += op->issued;
     counters->thread_instructions += op->lanes;
     counters->class_instructions[op->kind] += op->issued;

@@ -42,22 +42,28 @@ typedef struct {
   bool ends_group;    // nothing issues behind it in the same cycle
 } Op;
 
+// The part that is the same for all kernels.
 typedef struct {
   const Machine *machine;
-  const Kernel *kernel;
-  Op *ops;
-  uint32_t code_lines, register_count;
-  bool reaches_l1;
   uint8_t port_index[SCHEDULER_LIMIT][PORT_COUNT]; // schedulers that pool a unit have the same index for it
   Stamp forwarding[2 * PORT_COUNT + 1];
   uint64_t bank_ports;                                          // in each byte
   Fine issue_time;                                              // of one instruction against issue_limit
   Fine address_time, wavefront_time, shuffle_time, return_time; // the last for a sector from L2
+} Wiring;
+
+typedef struct {
+  const Kernel *kernel;
+  Op *ops;
+  uint32_t code_lines, register_count;
+  bool reaches_l1;
 } Plan;
 
-void plan_create(Plan *plan, Arena *arena, const Machine *machine, const Kernel *kernel);
+void wiring_create(Wiring *wiring, const Machine *machine);
+// The kernel's lines of code are numbered from `code_start` on.
+void plan_create(Plan *plan, Arena *arena, const Wiring *wiring, const Kernel *kernel, uint32_t code_start);
 // Adds what the ops counted to the result.
-void plan_tally(const Plan *plan, Result *result);
+void plan_tally(const Plan *plan, const Machine *machine, Result *result);
 int64_t plan_unit_lanes(const Machine *machine, Unit unit); // of a unit up to UNIT_ldst
 // The words for what runs a class in place of its missing unit, or NULL if the machine has that unit.
 const char *plan_substitute(const Machine *machine, Class kind);

@@ -12,7 +12,7 @@ static inline uint64_t rank_of(const Sm *sm, uint32_t slot) {
 static inline uint32_t least_rank(const Sm *sm, const WarpSet *ready, uint64_t bits) {
   uint64_t least = UINT64_MAX;
   uint32_t choice = NO_WARP;
-  for (uint32_t word = 0; word < sm->launch->words; word++)
+  for (uint32_t word = 0; word < sm->chip->words; word++)
     for (uint64_t left = ready->words[word]; left; left &= left - 1) {
       uint32_t slot = 64 * word + lowest_bit(left);
       uint64_t rank = rank_of(sm, slot) & bits;
@@ -29,7 +29,7 @@ static bool last_is_ready(const Scheduler *scheduler, const WarpSet *ready) {
 // The first ready slot after the one that issued last, going round.
 static uint32_t pick_next(const Sm *sm, const Scheduler *scheduler, const WarpSet *ready) {
   uint32_t first = NO_WARP;
-  for (uint32_t word = 0; word < sm->launch->words; word++)
+  for (uint32_t word = 0; word < sm->chip->words; word++)
     for (uint64_t left = ready->words[word]; left; left &= left - 1) {
       uint32_t slot = 64 * word + lowest_bit(left);
       if (slot > scheduler->last) return slot;
@@ -45,7 +45,7 @@ static uint32_t pick_last_or_oldest(const Sm *sm, const Scheduler *scheduler, co
 static uint32_t pick_last_or_youngest(const Sm *sm, const Scheduler *scheduler, const WarpSet *ready) {
   if (last_is_ready(scheduler, ready)) return scheduler->last;
   uint64_t youngest = 0;
-  for (uint32_t word = 0; word < sm->launch->words; word++)
+  for (uint32_t word = 0; word < sm->chip->words; word++)
     for (uint64_t left = ready->words[word]; left; left &= left - 1) {
       uint32_t slot = 64 * word + lowest_bit(left);
       youngest = max64(youngest, (rank_of(sm, slot) & BLOCK_BITS) | slot);
@@ -63,12 +63,12 @@ static uint32_t pick_oldest_block(const Sm *sm, const Scheduler *scheduler, cons
 static uint32_t pick_active(const Sm *sm, const Scheduler *scheduler, const WarpSet *ready) {
   WarpSet chosen = {0};
   uint32_t members = 0;
-  for (uint32_t word = 0; word < sm->launch->words; word++) {
+  for (uint32_t word = 0; word < sm->chip->words; word++) {
     chosen.words[word] = ready->words[word] & scheduler->active.words[word];
     members += count_bits(scheduler->active.words[word]);
   }
   uint32_t slot = pick_next(sm, scheduler, &chosen);
-  return slot == NO_WARP && members < sm->launch->plan.machine->active_warps ? least_rank(sm, ready, BLOCK_BITS) : slot;
+  return slot == NO_WARP && members < sm->chip->machine->active_warps ? least_rank(sm, ready, BLOCK_BITS) : slot;
 }
 
 static bool is_loading(const Warp *warp, uint16_t number, Cycle now) {

@@ -21,9 +21,21 @@ static inline bool set_has(const WarpSet *set, uint32_t slot) { return set->word
 static inline void set_add(WarpSet *set, uint32_t slot) { set->words[slot / 64] |= 1ULL << slot % 64; }
 static inline void set_remove(WarpSet *set, uint32_t slot) { set->words[slot / 64] &= ~(1ULL << slot % 64); }
 
+// The kernel that one application is running.
+typedef struct {
+  Plan plan;
+  Arena arena; // until it ends
+  Occupancy occupancy;
+  uint32_t application, number;
+  uint32_t first_line, code_start; // of the application's addresses; of its part of each SM's `code`
+  Cycle start;
+  uint32_t sms_used;
+} Launch;
+
 typedef struct {
   Op *op;           // the next to issue, or NULL when all have
   const Step *step; // the one that holds it
+  Op *ops;          // of its kernel
   Stamp *registers;
   Stamp wake; // when op's operands are ready; while that is unknown, the least that it can be
   Cycle done; // when all that it has issued is finished, as far as is known
@@ -35,12 +47,16 @@ typedef struct {
   uint8_t scheduler, depth;
 } Warp;
 
+// What few instructions need of a warp.
 typedef struct {
   uint32_t trips[LOOP_DEPTH_LIMIT];
-} Loops;
+  uint32_t number;        // in its block
+  uint64_t issued, lanes; // counted only for an observer
+} WarpNotes;
 
 typedef struct {
-  bool resident;
+  Launch *launch; // NULL if the block slot is free
+  WarpSet warps;
   uint32_t number;
   uint32_t issuing, unfinished; // warps with instructions left; warps not yet done
   uint32_t arrived;             // at the barrier
@@ -60,9 +76,16 @@ typedef struct {
   Cycle *queue;      // when each of its last ldst_queue memory instructions left the queue
 } Scheduler;
 
+// An application on one SM.
+typedef struct {
+  uint32_t launch; // 1 + the last of which the SM has had a block
+  uint32_t blocks; // resident
+  Cycle code_free;
+} Tenant;
+
 // What the policies go by.
 typedef struct {
-  uint32_t last_issue, block; // the first counts from the start of the launch
+  uint32_t last_issue, block; // both count from the start of the round; the second in the order of dispatch
 } Rank;
 
 // Reads, or writes, between the SM and L2. They are numbered, and answered in that order.
@@ -98,15 +121,20 @@ typedef struct {
 
 extern const PolicyFunctions policy_functions[];
 
-// What the SMs have in common during a launch.
+// What the SMs have in common. They are laid out afresh for each round: one launch of an application that runs alone,
+// or all launches of those that run together.
 typedef struct {
-  Plan plan;
-  Arena *arena, *run_arena; // until the launch ends; until the run does
+  const Machine *machine;
+  Wiring wiring;
+  Arena *arena, *run_arena; // until the round ends; until the run does
   Counters *counters;
   const Observer *observer;
-  Cycle start, origin; // of this launch; of the observer's cycles
-  uint32_t number;
-  uint32_t block_slots, warp_slots, words, cache_kib;
+  Cycle start, origin; // of this round; of the observer's cycles
+  uint32_t applications, placed_blocks;
+  uint32_t block_slots, warp_slots, words, code_lines; // of an SM
+  uint32_t register_count, local_lines;                // of a warp slot
+  uint32_t first_local_line;
+  bool reaches_l1;
   PolicyFunctions policy;
   Cycle tick_mask; // issue_period - 1
   Cycle window_start, window_end;
@@ -114,27 +142,29 @@ typedef struct {
   uint32_t first_return[WINDOW_LIMIT], last_return[WINDOW_LIMIT];          // 1 + its misses that return in each cycle
   VECTOR(BlockEnd) ends;                                                   // known, and not yet handled
   Fine data_busy, tag_busy, out_busy, return_busy;                         // of all SMs so far
-} Launch;
+} Chip;
 
 struct Sm {
-  Launch *launch;
+  Chip *chip;
   uint32_t number, cluster;
   Cycle next_cycle; // it has nothing to do before
 
-  // For one launch
+  // For one round
   char *memory; // holds most of the arrays
   size_t memory_bytes;
   Warp *warps;
   Stamp *registers;
   uint8_t *kinds; // for each slot, the class of its next instruction
   Cycle *queues;
-  Loops *loops;
+  WarpNotes *notes;
   Rank *ranks; // for each slot
   Block *blocks;
   Scheduler *schedulers;
   Fine *ports;
-  Stamp *code; // when each line of code has arrived; 0 if not asked for
-  Cycle code_free, cold_until;
+  Stamp *code;                 // when each line of code has arrived; 0 if not asked for
+  Tenant *tenants;             // for each application
+  uint64_t taken[LIMIT_COUNT]; // by its blocks
+  WarpSet occupied;
   Cycle turn_cycle;         // when first_scheduler last changed
   uint32_t first_scheduler; // has the first choice of pooled ports
   WarpSet asleep, retrying, awaiting, at_barrier;
@@ -153,14 +183,21 @@ struct Sm {
 };
 
 // The first cycle from `cycle` on in which the schedulers act.
-static inline Cycle next_tick(const Launch *launch, Cycle cycle) {
-  return (cycle + launch->tick_mask) & ~launch->tick_mask;
+static inline Cycle next_tick(const Chip *chip, Cycle cycle) { return (cycle + chip->tick_mask) & ~chip->tick_mask; }
+
+// The lowest slot from `slot` on that is in the set, or NO_WARP.
+static inline uint32_t set_next(const WarpSet *set, uint32_t slot) {
+  for (; slot < WARP_LIMIT; slot = (slot | 63) + 1)
+    if (set->words[slot / 64] >> slot % 64) return slot + lowest_bit(set->words[slot / 64] >> slot % 64);
+  return NO_WARP;
 }
+
+static inline Launch *launch_of(const Sm *sm, const Warp *warp) { return sm->blocks[warp->block_slot].launch; }
 
 // blocks.c
 void sm_prefetch(const Sm *sm);
-void sm_begin_launch(Sm *sm, Launch *launch, Cycle start);
-void sm_place_block(Sm *sm, uint32_t block_slot, uint32_t number, Cycle start);
+void sm_begin_round(Sm *sm, Chip *chip);
+void sm_place_block(Sm *sm, Launch *launch, uint32_t number, Cycle start); // which must fit
 void sm_remove_block(Sm *sm, uint32_t block_slot);
 void sm_reach_barrier(Sm *sm, uint32_t slot, Cycle now);
 void sm_end_stream(Sm *sm, uint32_t slot, Cycle now);
@@ -177,7 +214,7 @@ void ldst_prefetch(const Sm *sm, const Warp *warp); // for its next instruction,
 void ldst_return(Sm *sm, Cycle now);                // of the misses whose data arrive in this cycle
 
 // misses.c
-void misses_begin_launch(Sm *sm);
+void misses_set_cache(Sm *sm, uint32_t size_kib); // while the SM holds no block
 // Takes an instruction's lines through L1, from `start` on. Fills in what `miss` has to wait for.
 void misses_access(Sm *sm, Miss *miss, const Instruction *instruction, const uint32_t *access, Cycle now, Fine start);
 void misses_expect_newest(Sm *sm);

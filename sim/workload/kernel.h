@@ -98,6 +98,7 @@ typedef struct {
 typedef struct {
   const Kernel *launches;
   size_t count;
+  uint32_t sms; // if not 0, this takes the place of the machine's sms_per_app
 } Program;
 
 // The access of a memory instruction in a written kernel. `trips` counts the finished trips of each enclosing loop,

@@ -122,7 +122,7 @@ bool trace_load(Arena *arena, const char *path, Program *program, char sha256[SH
   jmp_buf *outer = arena->escape;
   bool ok = load(&loader, path);
   arena->escape = outer;
-  *program = (Program){loader.launches.items, loader.launches.count};
+  *program = (Program){.launches = loader.launches.items, .count = loader.launches.count};
   sha256_end(&loader.hash, sha256);
   text_close(&loader.lines);
   arena_free(&loader.scratch);

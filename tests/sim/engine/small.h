@@ -48,11 +48,12 @@ static inline void log_block(void *context, const BlockEvent *event) {
 }
 
 static inline Result try_run(const Kernel *kernel, const char *settings) {
-  static const Observer observer = {NULL, log_issue, log_block};
+  static const Observer observer = {.issued = log_issue, .block_ended = log_block};
   Result result;
   machine = small_machine(settings);
   issue_count = 0;
-  assert_true(simulate(&machine, &(Program){kernel, 1}, &(Options){.observer = &observer}, &result, &error));
+  assert_true(simulate(&machine, &(Program){.launches = kernel, .count = 1}, &(Options){.observer = &observer}, &result,
+                       &error));
   return result;
 }
 

@@ -162,14 +162,14 @@ static void a_missing_unit_has_a_substitute(void **state) {
   Result result = run(kernel, "tensor_lanes=0 uniform_lanes=0 fp64_lanes=0");
   assert_string_equal(issue_cycles(), "0 64 68 132"); // 2,048 multiply-adds, or 64 passes, on 32 lanes
   assert_int_equal(result.counters.substituted_instructions, 3);
-  assert_true(simulate_substitutes(&machine, &(Program){kernel, 1}, &error));
+  assert_true(simulate_substitutes(&machine, &(Program){.launches = kernel, .count = 1}, &error));
   assert_contains(error.message, "each tensor instruction runs as FP32 multiply-adds");
   assert_contains(error.message, "each uniform instruction runs as an integer operation");
 
   result = run(kernel, "tensor_lanes=512 tensor_latency=16 uniform_lanes=32 fp64_lanes=16 fp64_latency=8");
   assert_string_equal(issue_cycles(), "0 20 24 32");
   assert_int_equal(result.counters.substituted_instructions, 0);
-  assert_false(simulate_substitutes(&machine, &(Program){kernel, 1}, &error));
+  assert_false(simulate_substitutes(&machine, &(Program){.launches = kernel, .count = 1}, &error));
 }
 
 int main(void) {

@@ -104,7 +104,7 @@ static void the_stop_flag_ends_a_run_without_a_result(void **state) {
   (void)state;
   atomic_bool stop = false;
   Observer observer = {.context = &stop, .issued = stop_at_cycle_1000};
-  Program program = {build("chain", "length=4000000000"), 1};
+  Program program = {.launches = build("chain", "length=4000000000"), .count = 1};
   Result result;
   machine = small_machine("");
   assert_false(simulate(&machine, &program, &(Options){.stop = &stop, .observer = &observer}, &result, &error));
@@ -131,7 +131,7 @@ static void ten_thousand_launches_follow_each_other_in_flat_memory(void **state)
   Options options = {.observer = &observer, .parts = parts};
   Result result;
   machine = small_machine("l1_caches_global=0");
-  assert_true(simulate(&machine, &(Program){launches, LAUNCHES}, &options, &result, &error));
+  assert_true(simulate(&machine, &(Program){.launches = launches, .count = LAUNCHES}, &options, &result, &error));
   // The first launch leaves the line in L2. A store of four sectors takes four cycles to leave.
   assert_int_equal(parts[0].cycles, 300 + 4);
   assert_int_equal(parts[LAUNCHES - 1].cycles, 100 + 4);

@@ -65,7 +65,7 @@ static bool try_seed(uint64_t seed, Result *result) {
   Random random = random_from(seed);
   Census census = {0};
   Kernel kernel = random_kernel(&random, &trial.arena, KERNEL_SIZE, TRAFFIC_ONE_SECTOR, &census);
-  Program program = {&kernel, 1};
+  Program program = {.launches = &kernel, .count = 1};
   Machine machine = random_machine_for(&random, &program);
   plain_simplify(&machine);
   if (one_in(&random, 4)) machine.register_banks = machine.bank_ports = 1; // few others ever hold a scheduler up

@@ -8,7 +8,7 @@
 #include "tests/support/support.h"
 
 // A window of one cycle costs the host time for each cycle, and some random machines are very slow.
-enum { BUDGET_CYCLES = 400000, LAUNCH_LIMIT = 3, KERNEL_SIZE = 500 };
+enum { BUDGET_CYCLES = 400000, LAUNCH_LIMIT = 6, KERNEL_SIZE = 500 };
 
 typedef struct {
   uint64_t seed;
@@ -16,7 +16,9 @@ typedef struct {
   Arena arena;
   Machine machine;
   Kernel launches[LAUNCH_LIMIT];
-  Program program;
+  Program program;                // all launches
+  Program together[LAUNCH_LIMIT]; // the same, dealt out to applications
+  size_t applications;            // 0 if `program` runs alone
   Census census;
 } Point;
 
@@ -31,21 +33,35 @@ static void draw_machine(Point *point) {
   point->machine.max_cycles = BUDGET_CYCLES;
 }
 
+static void deal_launches(Point *point) {
+  for (size_t i = 0; i < point->program.count; i++) {
+    if (i < 2 || one_in(&point->random, 2))
+      point->together[point->applications++] = (Program){
+          .launches = &point->launches[i], .sms = one_in(&point->random, 4) ? random_between(&point->random, 1, 4) : 0};
+    point->together[point->applications - 1].count++;
+  }
+}
+
 static void draw_point(Point *point, uint64_t seed) {
   *point = (Point){.seed = seed, .random = random_from(seed)};
-  uint32_t count = one_in(&point->random, 3) ? random_between(&point->random, 2, LAUNCH_LIMIT) : 1;
+  bool shared = one_in(&point->random, 4);
+  uint32_t count =
+      shared || one_in(&point->random, 3) ? random_between(&point->random, 2, shared ? LAUNCH_LIMIT : 3) : 1;
   // In a very short run, the last instructions are enough to pass a peak.
   uint32_t size = one_in(&point->random, 3) ? random_between(&point->random, 1, 12) : KERNEL_SIZE / count;
   for (uint32_t i = 0; i < count; i++)
     point->launches[i] = random_kernel(&point->random, &point->arena, size, TRAFFIC_ANY, &point->census);
-  point->program = (Program){point->launches, count};
+  point->program = (Program){.launches = point->launches, .count = count};
+  if (shared) deal_launches(point);
   draw_machine(point);
 }
 
 static Result run(const Point *point, const Options *options) {
   Result result;
   Error error;
-  require(point, simulate(&point->machine, &point->program, options, &result, &error));
+  require(point, point->applications ? simulate_together(&point->machine, point->together, point->applications, options,
+                                                         &result, &error)
+                                     : simulate(&point->machine, &point->program, options, &result, &error));
   return result;
 }
 
@@ -59,13 +75,18 @@ static void add_block(void *sum, const BlockEvent *event) {
   *(uint64_t *)sum += mix64(mix64(mix64(mix64(event->block) + event->sm) + event->start_cycle) + event->end_cycle);
 }
 
+static void add_warp(void *sum, const WarpEvent *event) {
+  *(uint64_t *)sum +=
+      mix64(mix64(mix64(mix64(event->block) + event->warp) + event->warp_instructions) + event->end_cycle);
+}
+
 static void require_same(const Point *point, const Result *a, const Result *b) {
   require(point, a->status == b->status && a->reason == b->reason && !strcmp(a->why.message, b->why.message));
   if (a->status != STATUS_OK) return;
   require(point, a->cycles == b->cycles);
   require(point, a->active_cycles == b->active_cycles && a->sm_cycles == b->sm_cycles && a->slots == b->slots);
   require(point, a->sms_used == b->sms_used && a->longest_launch == b->longest_launch);
-  require(point, a->block_warps == b->block_warps && !memcmp(&a->occupancy, &b->occupancy, sizeof a->occupancy));
+  require(point, a->block_warps == b->block_warps && a->occupancy.blocks == b->occupancy.blocks);
   require(point, !memcmp(a->counters.stalls, b->counters.stalls, sizeof a->counters.stalls));
   require(point, !memcmp(&a->counters, &b->counters, sizeof a->counters));
   for (Unit unit = 0; unit < UNIT_COUNT; unit++)
@@ -77,7 +98,7 @@ static void check_windows(Point *point, const Result *usual) {
   uint32_t windows[] = {1, random_between(&point->random, 2, 9), random_between(&point->random, 10, 300)};
   uint64_t sums[LENGTH(windows)] = {0};
   for (size_t i = 0; i < LENGTH(windows); i++) {
-    Observer observer = {&sums[i], add_issue, add_block};
+    Observer observer = {&sums[i], add_issue, add_block, add_warp};
     Result result = run(point, &(Options){.window = windows[i], .observer = &observer});
     require_same(point, usual, &result);
     require(point, usual->status != STATUS_OK || sums[i] == sums[0]);

@@ -19,22 +19,27 @@ static inline int forget_kernel(void **state) {
   return 0;
 }
 
-// `settings` is like "ilp=2 op=int". NULL, with `error` set, if the kernel does not open or build.
-static inline const Kernel *try_build(const char *name, const char *settings) {
-  forget_kernel(NULL);
-  if (!workload_open(&workload, name, &error)) return NULL;
-  Value *values = arena_alloc(&arena, workload.param_count, sizeof *values);
+// `settings` is like "ilp=2 op=int".
+static inline const Value *values_of(const Workload *opened, const char *settings) {
+  Value *values = arena_alloc(&arena, opened->param_count, sizeof *values);
   char *rest = arena_printf(&arena, "%s", settings);
   for (char *key; (key = strtok_r(rest, "= ", &rest));) {
     size_t i = 0;
-    while (i < workload.param_count && strcmp(workload.params[i].name, key) != 0) i++;
-    assert_true(i < workload.param_count);
+    while (i < opened->param_count && strcmp(opened->params[i].name, key) != 0) i++;
+    assert_true(i < opened->param_count);
     const char *word = strtok_r(rest, " ", &rest);
     values[i].kind = VALUE_INTEGER;
     if (!text_to_integer(word, &values[i].integer)) values[i] = (Value){VALUE_WORD, .word = word};
   }
+  return values;
+}
+
+// NULL, with `error` set, if the kernel does not open or build.
+static inline const Kernel *try_build(const char *name, const char *settings) {
+  forget_kernel(NULL);
+  if (!workload_open(&workload, name, &error)) return NULL;
   Program program;
-  return workload_build(&workload, values, &arena, &program, &error) ? program.launches : NULL;
+  return workload_build(&workload, values_of(&workload, settings), &arena, &program, &error) ? program.launches : NULL;
 }
 
 static inline const Kernel *build(const char *name, const char *settings) {
