@@ -88,13 +88,15 @@ static void start_warp(Sm *sm, uint32_t slot, uint32_t block_slot, uint32_t numb
   Block *block = &sm->blocks[block_slot];
   const Plan *plan = &block->launch->plan;
   const Kernel *kernel = plan->kernel;
-  const Stream *stream = kernel->streams + (kernel->uniform ? 0 : (size_t)block->number * kernel->warps) + number;
+  uint32_t shift;
+  const Stream *stream = kernel_block(kernel, block->number, &shift) + number;
   Warp *warp = &sm->warps[slot];
   set_add(&block->warps, slot);
   set_add(&sm->occupied, slot);
   warp->block_slot = (uint16_t)block_slot;
   warp->ops = plan->ops;
   warp->access = kernel->accesses ? kernel->accesses + stream->accesses : NULL;
+  warp->line_shift = shift + stream->shift;
   // These may outlast the slot's last warp. Predicates, whose guards do, are the first registers.
   warp->address_free = warp->queue_done = 0;
   memset(warp->registers, 0, min32(chip->register_count, REGISTER_COPY_GROUP) * sizeof *warp->registers);

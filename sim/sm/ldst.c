@@ -18,16 +18,16 @@ static const uint32_t *next_access(Sm *sm, uint32_t slot, const Instruction *ins
 }
 
 void ldst_prefetch(const Sm *sm, const Warp *warp) {
-  if (warp->access && access_lines(*warp->access)) l1_prefetch(&sm->l1, warp->access[1] >> ACCESS_LINE_SHIFT);
+  if (warp->access && access_lines(*warp->access)) l1_prefetch(&sm->l1, access_line(warp->access[1], warp->line_shift));
 }
 
 // The cycles that the tags take: the most lines in one bank. Fewer banks than L1_TAG_BANKS are those joined.
-static uint32_t tag_cycles(const Sm *sm, const uint32_t *access, uint32_t stride) {
+static uint32_t tag_cycles(const Sm *sm, const uint32_t *access, uint32_t stride, uint32_t shift) {
   uint32_t banks = (uint32_t)sm->chip->machine->l1_tags_per_clock, lines = access_lines(*access++), loads = 0, most = 0;
   if (lines <= 1) return 1;
   for (uint32_t i = 0; i < lines; i++, access += stride) {
-    l1_prefetch(&sm->l1, *access >> ACCESS_LINE_SHIFT);
-    loads += 1U << l1_tag_bank(*access >> ACCESS_LINE_SHIFT) * banks / L1_TAG_BANKS * 8;
+    l1_prefetch(&sm->l1, access_line(*access, shift));
+    loads += 1U << l1_tag_bank(access_line(*access, shift)) * banks / L1_TAG_BANKS * 8;
   }
   for (; loads; loads >>= 8) most = max32(most, loads & 0xff);
   return most;
@@ -75,7 +75,8 @@ static Cycle issue_global(Sm *sm, uint32_t slot, const Op *op, const Instruction
                           Cycle now, Fine addressed) {
   Chip *chip = sm->chip;
   Warp *warp = &sm->warps[slot];
-  uint32_t wavefronts = max32(access_wavefronts(*access), 1), tags = tag_cycles(sm, access, access_stride(op->kind));
+  uint32_t wavefronts = max32(access_wavefronts(*access), 1),
+           tags = tag_cycles(sm, access, access_stride(op->kind), warp->line_shift);
   // Requests that cannot leave back up into the tags.
   Fine slack = fine((Cycle)chip->machine->l1_miss_queue);
   Fine looked_up = book(&sm->tag_free, max64(fine(now) + slack, sm->out_free) - slack, fine(tags));

@@ -160,8 +160,9 @@ void misses_access(Sm *sm, Miss *miss, const Instruction *instruction, const uin
                      local || (chip->machine->l1_caches_global && !(instruction->flags & FLAG_BYPASS_L1))};
   uint32_t base = local ? first_local_line(sm, miss->slot) : launch_of(sm, &sm->warps[miss->slot])->first_line,
            stride = access_stride(kind), touched = 0;
+  uint32_t shift = sm->warps[miss->slot].line_shift;
   for (uint32_t lines = access_lines(*access++); lines; lines--, access += stride) {
-    uint32_t number = base + (*access >> ACCESS_LINE_SHIFT), sectors = *access & L1_SECTOR_MASK;
+    uint32_t number = base + access_line(*access, shift), sectors = *access & L1_SECTOR_MASK;
     touched += count_sectors(sectors);
     if (stride == 1)
       load_line(&passage, number, sectors);

@@ -43,6 +43,7 @@ typedef struct {
   Cycle loads_done, queue_done; // when its global loads are back; when its last memory instruction has had its turn
   Fine address_free;
   uint32_t unanswered; // misses
+  uint32_t line_shift; // see access_line
   uint16_t block_slot;
   uint8_t scheduler, depth;
 } Warp;

@@ -8,6 +8,8 @@
 
 enum { ACCESS_LINE_SHIFT = 4, ACCESS_LINE_LIMIT = 1 << 28, ACCESS_WORD_LIMIT = 1 + 2 * 4 * WARP_LANES };
 
+// The line that a line word names, for a warp with this shift.
+static inline uint32_t access_line(uint32_t word, uint32_t shift) { return (word + shift) >> ACCESS_LINE_SHIFT; }
 // The header: the lines, and the passes that the 32 banks need to move the data.
 static inline uint32_t access_lines(uint32_t header) { return header & 0xff; }
 static inline uint32_t access_wavefronts(uint32_t header) { return header >> 8 & 0xff; }

@@ -43,11 +43,17 @@ typedef struct {
   uint16_t first, count; // neighbouring registers; a count of 0 is no operand
 } Operand;
 
-enum { FLAG_TAKEN = 1, FLAG_BYPASS_L1 = 2, FLAG_FLOAT = 4 };
+enum {
+  FLAG_TAKEN = 1,      // a taken branch
+  FLAG_BYPASS_L1 = 2,  // a load that goes past L1
+  FLAG_FLOAT = 4,      // a floating-point atomic
+  FLAG_UNKNOWN = 8,    // the reader did not know the opcode, and took it for an integer one
+  FLAG_UNMODELLED = 16 // it uses a mechanism that the model lacks
+};
 
 typedef struct {
   uint8_t kind;   // a Class
-  uint8_t flags;  // a taken branch; a load that goes past L1; a floating-point atomic
+  uint8_t flags;  // FLAG_ bits
   uint8_t width;  // bytes a lane, of a memory instruction
   uint8_t reused; // bit i: source i is in the reuse cache, left there by an earlier instruction
   uint32_t work;  // lane operations: 32 as a rule, 64 at half rate, and FP16 multiply-adds for a tensor instruction
@@ -71,8 +77,18 @@ static inline uint32_t step_lanes(Step step) { return step >> STEP_INDEX_BITS; }
 static inline uint32_t step_index(Step step) { return step & (STEP_INDEX_LIMIT - 1); }
 
 typedef struct {
-  size_t steps, accesses; // where the warp starts in the kernel's arrays
+  uint64_t steps, accesses; // where the warp starts in the kernel's arrays
+  uint32_t shift;           // added to each line word of its accesses
+  uint32_t has_lines;       // in a trace: 0 if the shift does not matter
 } Stream;
+
+// Blocks of a trace, from `first` up to the next run's, that differ only by where their data lie.
+typedef struct {
+  uint64_t streams;     // where a Stream for each warp lies, in the kernel's steps
+  uint32_t shift, step; // block first + n adds shift + n * step to the shift of each
+  uint32_t first;
+  uint32_t unused;
+} BlockRun;
 
 typedef struct Generator Generator;
 
@@ -86,13 +102,29 @@ typedef struct {
   const Instruction *instructions;
   const char *labels;
   const Step *steps;
-  // Warp w of block b has streams[b * warps + w], or streams[w] if `uniform`.
+  // See kernel_block. Without runs, warp w of block b has streams[b * warps + w], or streams[w] if `uniform`.
+  const BlockRun *runs;
+  uint32_t run_count;
   const Stream *streams;
   bool uniform;
   const uint32_t *accesses;   // see access.h; a warp's follow one another
   const Generator *generator; // if set, it gives the accesses
-  uint32_t unknown_opcodes;   // static instructions that the reader did not know, and took for integer ones
+  // What a trace says of itself; 0 if nothing.
+  uint32_t grid_blocks;    // more than `blocks` if the trace lacks some
+  uint32_t cluster_blocks; // blocks a cluster
+  uint32_t block_limit;    // the most blocks on an SM
 } Kernel;
+
+// The streams of a block's warps, and what the block adds to the shift of each.
+static inline const Stream *kernel_block(const Kernel *kernel, uint32_t block, uint32_t *shift) {
+  *shift = 0;
+  if (!kernel->runs) return kernel->streams + (kernel->uniform ? 0 : (size_t)block * kernel->warps);
+  const BlockRun *run = kernel->runs;
+  for (uint32_t left = kernel->run_count; left > 1; left -= left / 2)
+    run += run[left / 2].first <= block ? left / 2 : 0;
+  *shift = run->shift + (block - run->first) * run->step;
+  return (const Stream *)(kernel->steps + run->streams);
+}
 
 // What one application runs: launches, each starting when the one before has ended.
 typedef struct {

@@ -1,131 +1,56 @@
-// Finds the launches that a path stands for, and decodes each. The files themselves are read in accelsim/.
+// Finds the reader for a path, and owns all that a load needs, so that any failure leaves nothing behind.
 #include "sim/workload/trace.h"
 
 #include "sim/base/bits.h"
-#include "sim/workload/accelsim/launch.h"
-#include <string.h>
+#include "sim/workload/accelsim/list.h"
 #include <sys/stat.h>
-#include <unistd.h>
 
-typedef enum { FILE_OTHER, FILE_LIST, FILE_LAUNCH } FileKind;
+// The first that recognises a path reads it. Accel-Sim's is last, as it takes any folder.
+static const TraceReader readers[] = {
+    {accelsim_recognise, accelsim_load},
+};
 
-typedef struct {
-  Arena *arena, own, scratch; // the workload's; for the whole load; for one launch
-  jmp_buf escape;
-  Error *error;
-  Sha256 hash;
-  TextLines lines;
-  Map pages;
-  VECTOR(Kernel) launches;
-} Loader;
-
-static bool starts_with(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }
-
-static bool is_binary_container(const char *path) {
-  const char *dot = strrchr(path, '.');
-  return dot && !strcmp(dot, ".tracez");
-}
-
-// In a list. People who edit one also write folders before the names.
-static bool names_launch(const char *line) {
-  return *line != '#' && (starts_with(line, "kernel") || strstr(line, ".trace"));
-}
-
-static FileKind file_kind(const char *path) {
-  TextLines lines;
-  Error ignored;
-  if (is_binary_container(path)) return FILE_LAUNCH;
-  size_t length = 0;
-  const char *line = NULL;
-  if (text_open(&lines, path, &ignored))
-    while ((line = text_next(&lines, &length, &ignored)) && (!length || *line == '#')) continue;
-  // A compressed file that is damaged from its start is still a trace, and gets a trace's message.
-  FileKind kind = strstr(path, ".traceg") && !line       ? FILE_LAUNCH
-                  : strstr(path, "kernelslist") && !line ? FILE_LIST
-                                                         : FILE_OTHER;
-  if (line) line += strspn(line, " \t");
-  if (line && line[0] == '-' && strchr(line, '=')) kind = FILE_LAUNCH;
-  // A kernel file opens with the word `kernel`, and its description may say anything.
-  if (line && (starts_with(line, "Memcpy") || (strstr(line, ".trace") && !strpbrk(line, " \t")))) kind = FILE_LIST;
-  text_close(&lines);
-  return kind;
-}
-
-bool trace_recognise(const char *path) {
+static const TraceReader *find_reader(const char *path) {
   struct stat status;
-  if (!stat(path, &status) && S_ISFIFO(status.st_mode)) return false; // a look would use up what the pipe holds
-  return path_is_folder(path) || file_kind(path) != FILE_OTHER;
+  if (!stat(path, &status) && S_ISFIFO(status.st_mode)) return NULL; // a look would use up what the pipe holds
+  for (size_t i = 0; i < LENGTH(readers); i++)
+    if (readers[i].recognise(path)) return &readers[i];
+  return NULL;
 }
 
-static bool load_launch(Loader *loader, const char *path) {
-  Decoder decoder = {
-      .arena = loader->arena, .scratch = &loader->scratch, .pages = &loader->pages, .page_arena = &loader->own};
-  if (is_binary_container(path))
-    return error_at(loader->error, path, 0, "a .tracez file is not read; run Accel-Sim's post-processor with --text");
-  if (!text_open(&loader->lines, path, loader->error) ||
-      !launch_read(&decoder, &loader->lines, &loader->hash, loader->error))
-    return false;
-  *VECTOR_ADD(loader->arena, loader->launches, 1) = decoder.kernel;
-  text_close(&loader->lines);
-  arena_free(&loader->scratch);
+bool trace_recognise(const char *path) { return find_reader(path) != NULL; }
+
+static bool load(Loader *loader, Workload *workload, const char *path) {
+  static const char margin[16];
+  const TraceReader *reader = find_reader(path);
+  Decoder *decoder = &loader->decoder;
+  Store *store = &decoder->store;
+  if (!reader) return error_at(loader->error, path, 0, "is not a trace");
+  jmp_buf escape;
+  workload->arena.escape = loader->own.escape = loader->scratch.escape = store->index_arena->escape = &escape;
+  if (setjmp(escape)) return error_memory(loader->error);
+  store_append(store, margin, sizeof margin);
+  if (!reader->load(loader, path)) return false;
+  store_append(store, margin, sizeof margin); // the engine looks ahead
+  const char *bytes = arena_resize(store->arena, store->held.items, store->held.count, 1);
+  workload->program =
+      stored_program(&workload->arena, &loader->own, bytes, decoder->launches.items, decoder->launches.count, NULL);
   return true;
 }
 
-// People compress or unpack traces and leave the list as it was. NULL if no form of the file is there.
-static const char *find_launch(Arena *arena, const char *list, const char *name) {
-  static const char *const endings[] = {"", ".xz", ".gz", ".zst", ".bz2"};
-  const char *slash = strrchr(list, '/'), *dot = strrchr(name, '.');
-  int folder_length = slash && *name != '/' ? (int)(slash - list) + 1 : 0, stem_length = (int)strlen(name);
-  const char *path = arena_printf(arena, "%.*s%s", folder_length, list, name);
-  for (size_t i = 1; i < LENGTH(endings); i++)
-    if (dot && !strcmp(dot, endings[i])) stem_length = (int)(dot - name);
-  for (size_t i = 0; i < LENGTH(endings) && access(path, F_OK); i++)
-    path = arena_printf(arena, "%.*s%.*s%s", folder_length, list, stem_length, name, endings[i]);
-  return access(path, F_OK) ? NULL : path;
-}
-
-static bool load_list(Loader *loader, const char *list) {
-  char *rest = text_read(&loader->own, list, loader->error);
-  if (!rest) return false;
-  for (size_t number = 1; rest; number++) {
-    char *line = strsep(&rest, "\n");
-    line += strspn(line, " \t");
-    if (!names_launch(line)) continue; // copies take no part in the timing
-    for (char *end = line + strlen(line); end[-1] == ' ' || end[-1] == '\t';) *--end = '\0';
-    const char *path = find_launch(&loader->own, list, line);
-    if (!path) return error_at(loader->error, list, number, "there is no file '%s' beside the list", line);
-    if (!load_launch(loader, path)) return false;
-  }
-  return loader->launches.count || error_at(loader->error, list, 0, "the list names no kernels");
-}
-
-static bool load_folder(Loader *loader, const char *folder) {
-  static const char *const lists[] = {"kernelslist.g", "traces/kernelslist.g", "kernelslist"};
-  for (size_t i = 0; i < LENGTH(lists); i++) {
-    const char *list =
-        arena_printf(&loader->own, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", lists[i]);
-    if (!access(list, F_OK)) return load_list(loader, list);
-  }
-  return error_at(loader->error, folder, 0, "the folder holds no kernelslist.g, so it is not a trace");
-}
-
-static bool load(Loader *loader, const char *path) {
-  loader->arena->escape = loader->own.escape = loader->scratch.escape = &loader->escape;
-  if (setjmp(loader->escape)) return error_memory(loader->error);
-  if (path_is_folder(path)) return load_folder(loader, path);
-  return file_kind(path) == FILE_LIST ? load_list(loader, path) : load_launch(loader, path);
-}
-
-bool trace_load(Arena *arena, const char *path, Program *program, char sha256[SHA256_HEX_SIZE], Error *error) {
-  Loader loader = {.arena = arena, .error = error};
+bool trace_load(Workload *workload, const char *path, Error *error) {
+  Arena index = {0};
+  Loader loader = {.error = error};
+  loader.decoder = (Decoder){.arena = &loader.own,
+                             .scratch = &loader.scratch,
+                             .store = {.arena = &workload->arena, .index_arena = &index, .file = -1}};
   if (!sha256_begin(&loader.hash)) return error_memory(error);
-  jmp_buf *outer = arena->escape;
-  bool ok = load(&loader, path);
-  arena->escape = outer;
-  *program = (Program){.launches = loader.launches.items, .count = loader.launches.count};
-  sha256_end(&loader.hash, sha256);
+  bool ok = load(&loader, workload, path);
+  workload->arena.escape = NULL;
+  sha256_end(&loader.hash, workload->sha256);
   text_close(&loader.lines);
   arena_free(&loader.scratch);
   arena_free(&loader.own);
+  arena_free(&index);
   return ok;
 }

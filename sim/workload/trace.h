@@ -1,11 +1,8 @@
-// Accel-Sim traces: a folder with a kernelslist.g, such a list, or one kernel's .traceg; plain or compressed.
+// Traces, in each format that has a reader.
 #pragma once
-#include "sim/base/arena.h"
-#include "sim/base/error.h"
-#include "sim/base/sha256.h"
-#include "sim/workload/kernel.h"
+#include "sim/workload/workload.h"
 
-// Whether `path` is a folder, or a file whose first lines are those of a list or a trace.
+// Whether `path` is a folder, or a file that begins like a trace or a list of them.
 bool trace_recognise(const char *path);
-// Decodes every launch into `arena`. The hash is of the launches' lines, so compression does not change it.
-bool trace_load(Arena *arena, const char *path, Program *program, char sha256[SHA256_HEX_SIZE], Error *error);
+// Gives an empty workload its program and its hash.
+bool trace_load(Workload *workload, const char *path, Error *error);

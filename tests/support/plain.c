@@ -23,7 +23,8 @@ static void dispatch(Model *s, uint32_t place, uint64_t earliest) {
   uint64_t turn = occupy(&s->dispatch_free, earliest, (uint64_t)ceil(s->m->block_interval * PARTS));
   Block block = s->blocks[place] = (Block){s->dispatched++, round_to_period(s, turn / PARTS), UNKNOWN, 0};
   for (uint32_t w = 0; w < kernel->warps; w++) {
-    Stream stream = kernel->streams[(kernel->uniform ? 0 : block.number * kernel->warps) + w];
+    uint32_t shift;
+    Stream stream = kernel_block(kernel, block.number, &shift)[w];
     uint64_t first = max64(block.start + (uint64_t)s->m->block_start_latency, s->warm_from) +
                      w * (uint64_t)s->m->warp_start_interval;
     Warp *warp = &s->warps[place * kernel->warps + w];

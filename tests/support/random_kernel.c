@@ -130,7 +130,7 @@ static void count_access(Census *census, Class kind, const uint32_t *words, uint
 
 // Gives a warp that plays `script` in `times` blocks its accesses.
 static Stream make_stream(Maker *maker, const Script *script, uint64_t times, Census *census) {
-  Stream stream = {script->start, maker->accesses.count};
+  Stream stream = {.steps = script->start, .accesses = maker->accesses.count};
   for (size_t i = 0; i < script->played.count; i++) {
     Step step = script->played.items[i];
     const Instruction *instruction = &maker->instructions[step_index(step)];

@@ -1,8 +1,5 @@
-// One launch's .traceg file: a header of `-key = value` lines, then blocks, each of warps, each of instruction lines.
+// One launch's file: a header, then the instruction lines, grouped by block and warp.
 #pragma once
-#include "sim/base/sha256.h"
-#include "sim/base/text.h"
-#include "sim/workload/accelsim/decoder.h"
+#include "sim/workload/decode/loader.h"
 
-// Fills decoder->kernel, and adds the file's lines to `hash`.
-bool launch_read(Decoder *decoder, TextLines *lines, Sha256 *hash, Error *error);
+bool launch_read(Loader *loader, const char *path);

@@ -1,7 +1,7 @@
 #include "sim/workload/accelsim/line.h"
 
 #include "sim/base/bits.h"
-#include "sim/workload/accelsim/opcode.h"
+#include "sim/workload/decode/opcode.h"
 #include <string.h>
 
 enum { ZERO_REGISTER = 255 };

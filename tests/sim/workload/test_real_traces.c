@@ -38,7 +38,9 @@ static Counters run_folder(const char *folder) {
   Machine h100 = machine_named("h100");
   build(folder, "");
   for (size_t i = 0; i < workload.program.count; i++)
-    if (workload.program.launches[i].unknown_opcodes) fail_msg("%s has an unknown opcode", folder);
+    for (uint32_t j = 0; j < workload.program.launches[i].instruction_count; j++)
+      if (workload.program.launches[i].instructions[j].flags & FLAG_UNKNOWN)
+        fail_msg("%s has an unknown opcode", folder);
   return run(&h100, 0).counters;
 }
 

@@ -33,8 +33,15 @@ static const Kernel *load(const char *keys, const char *lines) {
   return build(scratch_file("k.traceg", trace_of(keys, lines)), "");
 }
 
+static Stream stream_of(const Kernel *kernel, uint32_t warp) {
+  uint32_t shift;
+  Stream stream = kernel_block(kernel, 0, &shift)[warp];
+  stream.shift += shift;
+  return stream;
+}
+
 static const Instruction *at(const Kernel *kernel, size_t step) {
-  return &kernel->instructions[step_index(kernel->steps[kernel->streams[0].steps + step])];
+  return &kernel->instructions[step_index(kernel->steps[stream_of(kernel, 0).steps + step])];
 }
 
 static void assert_operand(Operand operand, uint32_t number, uint32_t count) {
@@ -45,8 +52,9 @@ static void assert_operand(Operand operand, uint32_t number, uint32_t count) {
 // The first access, as "line:sectors ..." in hex.
 static const char *lines_of(const Kernel *kernel) {
   const char *text = "";
-  for (uint32_t i = 0; i < access_lines(kernel->accesses[0]); i++) {
-    uint32_t word = kernel->accesses[1 + i * access_stride(at(kernel, 0)->kind)];
+  const uint32_t *access = kernel->accesses + stream_of(kernel, 0).accesses;
+  for (uint32_t i = 0; i < access_lines(*access); i++) {
+    uint32_t word = access[1 + i * access_stride(at(kernel, 0)->kind)] + stream_of(kernel, 0).shift;
     text = arena_printf(&texts, "%s%s%x:%x", text, i ? " " : "", word >> ACCESS_LINE_SHIFT, word & 0xf);
   }
   return text;
@@ -74,7 +82,7 @@ static void the_header_gives_the_launch(void **state) {
   assert_int_equal(kernel->blocks, 1); // the tracer leaves out a block with no instructions
   assert_int_equal(kernel->shared_bytes, 512);
   assert_int_equal(kernel->registers, 24);
-  assert_int_equal(step_lanes(kernel->steps[kernel->streams[1].steps]), STEP_END);
+  assert_int_equal(step_lanes(kernel->steps[stream_of(kernel, 1).steps]), STEP_END);
   assert_int_equal(load("-nregs = 21955\n", "0000 ffffffff 1 R40 LDC.64 0 0 0")->registers, 42);
 }
 
@@ -161,7 +169,7 @@ static void the_lines_of_the_newest_tracers_are_read(void **state) {
   assert_int_equal(at(kernel, 1)->kind, CLASS_UNIFORM);
   assert_int_equal(at(kernel, 2)->work, 16 * 128 * 16); // one warp's quarter
   assert_operand(at(kernel, 2)->result, 24, 64);
-  assert_int_equal(kernel->unknown_opcodes, 1);
+  assert_int_equal(at(kernel, 3)->flags, FLAG_UNKNOWN);
   assert_int_equal(run_on_h100().counters.warp_instructions, 5);
 }
 
@@ -212,7 +220,7 @@ static void an_unknown_opcode_is_counted_and_runs_as_an_integer_one(void **state
   const Kernel *kernel = load("", "0000 ffffffff 1 R2 F2FP.PACK_AB 2 R3 R4 0 0\n"
                                   "0010 ffffffff 1 R2 FROB.X 1 R2 0 0\n"
                                   "0010 ffffffff 1 R2 FROB.X 1 R2 0 0");
-  assert_int_equal(kernel->unknown_opcodes, 1);
+  assert_int_equal(at(kernel, 1)->flags, FLAG_UNKNOWN);
   assert_int_equal(at(kernel, 1)->kind, CLASS_INT);
   assert_int_equal(run_on_h100().counters.warp_instructions, 3);
 }
@@ -278,7 +286,7 @@ static void a_list_names_launches_in_order(void **state) {
     assert_int_equal(workload.program.count, 3);
     assert_string_equal(launches[1].name, "second");
     assert_string_equal(launches[2].name, "first");
-    assert_int_equal(launches[0].accesses[1], launches[1].accesses[1]);
+    assert_string_equal(lines_of(&launches[0]), lines_of(&launches[1]));
   }
   assert_int_equal(run_on_h100().counters.warp_instructions, 3);
   assert_string_equal(build_text("kernel written \"like a.trace\"\nlaunch warps = 1\nnop\n")->name, "written");

@@ -1,4 +1,4 @@
-#include "sim/workload/accelsim/opcode.h"
+#include "sim/workload/decode/opcode.h"
 
 #include "sim/base/bits.h"
 #include <stdlib.h>

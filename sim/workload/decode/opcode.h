@@ -14,6 +14,7 @@ enum {
   TRAIT_PAIR = 256,         // the result is 64 bits
   TRAIT_MATRICES = 512,     // moves one, two or four matrices of 128 bytes
   TRAIT_UNKNOWN = 1024,
+  TRAIT_UNMODELLED = 2048, // it takes its issue slot, but what it sets going is not timed
 };
 
 // `instruction` comes with the lowest register of each operand, and is completed. Returns the traits.

@@ -1,0 +1,68 @@
+// A trace leaves out predicates, so they are guessed: a branch, a select or an instruction with fewer lanes than its
+// neighbours waits for the newest compare, or rather for one that tested its own first source. The reuse of operands
+// and the groups of asynchronous copies are followed likewise.
+#include "sim/workload/decode/guess.h"
+
+#include "sim/base/bits.h"
+#include "sim/workload/decode/opcode.h"
+#include <string.h>
+
+enum { GUARD_SOURCE = SOURCE_LIMIT - 1 };
+
+static uint16_t likely_predicate(const WarpHistory *warp, const Instruction *instruction) {
+  for (uint32_t i = 0; i < PREDICATE_COUNT && instruction->sources[0].count; i++)
+    if (warp->compares[i].source == instruction->sources[0].first) return warp->compares[i].predicate;
+  return warp->compares[0].predicate;
+}
+
+static void guess_predicates(WarpHistory *warp, uint32_t traits, uint32_t mask, Instruction *instruction) {
+  bool guarded = instruction->kind == CLASS_BRANCH || !mask || mask != warp->active_mask;
+  uint16_t predicate = guarded || traits & TRAIT_SELECTS ? likely_predicate(warp, instruction) : 0;
+  if (predicate) instruction->sources[GUARD_SOURCE] = (Operand){(uint16_t)(predicate + guarded), 1};
+  if (!(traits & TRAIT_PREDICATE)) return;
+  memmove(warp->compares + 1, warp->compares, sizeof warp->compares - sizeof *warp->compares);
+  warp->compares[0].predicate = instruction->result.first;
+  warp->compares[0].source = instruction->sources[0].first;
+}
+
+static Operand copy_group(uint32_t number) {
+  return (Operand){(uint16_t)(REGISTER_COPY_GROUP + number % COPY_GROUP_COUNT), 1};
+}
+
+static void follow_copies(WarpHistory *warp, uint32_t traits, uint64_t left_open, Instruction *instruction) {
+  if (traits & TRAIT_COPY) instruction->result = copy_group(warp->copy_groups);
+  if (traits & TRAIT_COMMIT) warp->copy_groups++;
+  if (!(traits & TRAIT_AWAITS_COPIES)) return;
+  for (uint64_t age = left_open; age < min64(warp->copy_groups, COPY_GROUP_COUNT - 1); age++)
+    instruction->sources[age - left_open] = copy_group(warp->copy_groups - 1 - (uint32_t)age);
+}
+
+// The trace lacks the compiler's reuse flags, so it is taken to have set all that could help. The cache has an entry
+// for each source position, for even and for odd registers.
+static uint8_t reused_sources(WarpHistory *warp, const Instruction *instruction) {
+  uint32_t reused = 0;
+  for (uint32_t i = 0; i < REUSE_POSITIONS && instruction->kind < CLASS_SHUFFLE; i++) {
+    uint16_t source = instruction->sources[i].first, *entry = &warp->reuse_cache[i][source % 2];
+    if (!source) continue;
+    reused |= (uint32_t)(*entry == source) << i;
+    *entry = source;
+  }
+  for (uint32_t i = 0; i < REUSE_POSITIONS; i++) {
+    uint16_t *entry = &warp->reuse_cache[i][instruction->result.first % 2];
+    if (*entry == instruction->result.first) *entry = REGISTER_NONE;
+  }
+  return (uint8_t)reused;
+}
+
+void guess_instruction(WarpHistory *history, const Instruction *instruction, uint32_t traits, uint32_t mask,
+                       uint64_t immediate) {
+  // Only a branch changes which lanes are active, so the first instruction after one shows them.
+  if (history->last.kind == CLASS_BRANCH) history->active_mask = 0;
+  history->active_mask |= mask;
+  history->begun = true;
+  history->last_mask = mask;
+  history->last = *instruction;
+  history->last.reused = reused_sources(history, instruction);
+  guess_predicates(history, traits, mask, &history->last);
+  follow_copies(history, traits, immediate, &history->last);
+}
