@@ -54,6 +54,7 @@ void command_warn(const char *format, ...) __attribute__((format(printf, 1, 2)))
 
 extern const Command command_compare;
 extern const Command command_export;
+extern const Command command_import;
 extern const Command command_list;
 extern const Command command_run;
 extern const Command command_show;
