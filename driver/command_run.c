@@ -89,8 +89,8 @@ static void log_start(const Sweep *sweep) {
   progress_log(log, "job %s (%s): %" PRIu64 " points, %" PRIu64 " of them in the journal",
                sweep->arguments->operands.count ? sweep->arguments->operands.items[0] : "from flags",
                sweep->resolved.sha256, sweep->space.count, sweep->output.resumed);
-  for (size_t i = 0; i < sweep->space.inputs.workloads.count; i++) {
-    const Application *application = &sweep->space.inputs.workloads.items[i];
+  for (size_t i = 0; i < sweep->space.inputs.applications.count; i++) {
+    const Application *application = sweep->space.inputs.applications.items[i];
     progress_log(log, "workload %s is %s", application->name, application->path);
   }
   if (sweep->output.resumed)

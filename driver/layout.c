@@ -55,7 +55,7 @@ static Field variable_field(const Space *space, Variable *variable) {
   for (size_t i = space->inputs.workloads.count; i--;) {
     int32_t index = variable->kernel_index[i];
     field.is_complete &= variable_applies(variable, i);
-    if (index >= 0) field.head.description = space->inputs.workloads.items[i].workload->params[index].description;
+    if (index >= 0) field.head.description = space->inputs.workloads.items[i].params[index].description;
   }
   for (size_t i = 0; variable->param && i < space->inputs.workloads.count; i++) {
     if (variable->kernel_index[i] >= 0) continue;

@@ -49,7 +49,8 @@ static bool write_parts_of_point(void *context, uint64_t number, Row row, Error 
   Part part;
   for (uint64_t launch; row_next_part(&row, &launch, &part);)
     hdf_add_row(&writer->table,
-                (Value[]){value_of_integer((int64_t)number), value_of_integer(0), value_of_integer((int64_t)launch),
+                (Value[]){value_of_integer((int64_t)number), value_of_integer(part.application),
+                          value_of_integer((int64_t)launch),
                           value_of_word(text_as_utf8(writer->file.arena, part.kernel)),
                           value_of_integer((int64_t)part.cycles), value_of_integer((int64_t)part.warp_instructions),
                           value_of_integer((int64_t)part.thread_instructions)});
@@ -104,9 +105,9 @@ static void write_workloads(Writer *writer) {
       plain_field("sha256", "", "the hash of its content, however compressed", VALUE_WORD, ROLE_LABEL),
       plain_field("text", "", "of a written kernel; empty for a trace", VALUE_WORD, ROLE_LABEL)};
   HdfTable table =
-      hdf_add_table(&writer->file, "provenance/workloads", fields, LENGTH(fields), inputs->workloads.count, NULL);
-  for (size_t row = 0; row < inputs->workloads.count; row++) {
-    const Application *application = &inputs->workloads.items[row];
+      hdf_add_table(&writer->file, "provenance/workloads", fields, LENGTH(fields), inputs->applications.count, NULL);
+  for (size_t row = 0; row < inputs->applications.count; row++) {
+    const Application *application = inputs->applications.items[row];
     const Workload *workload = application->workload;
     hdf_add_row(&table,
                 (Value[]){value_of_integer((int64_t)row), value_of_word(application->name),
@@ -119,7 +120,7 @@ static Table kernel_defaults(Arena *arena, const Inputs *inputs) {
   Table table = {.row_count = inputs->workloads.count};
   table_add(arena, &table, code_field("the code of the workload in /points/workload").head);
   for (size_t row = 0; row < table.row_count; row++) {
-    const Workload *workload = inputs->workloads.items[row].workload;
+    const Application *workload = &inputs->workloads.items[row];
     column_set(&table.columns[0], row, value_of_integer((int64_t)row));
     for (size_t i = 0; i < workload->param_count; i++) {
       const KernelParam *param = &workload->params[i];
@@ -128,7 +129,7 @@ static Table kernel_defaults(Arena *arena, const Inputs *inputs) {
         column = table_add(arena, &table,
                            plain_field(param->name, "", param->description, param->fallback.kind, ROLE_PARAMETER).head);
       if (column->role == ROLE_PARAMETER && column->kind == param->fallback.kind)
-        column_set(column, row, param->fallback);
+        column_set(column, row, application_common_default(workload, i));
     }
   }
   return table;

@@ -31,8 +31,8 @@ static void print_value(FILE *out, Value value) {
     fputs(isfinite(value_as_real(value)) ? value_text(value, buffer) : "null", out);
 }
 
-static void print_part(FILE *out, size_t launch, const Part *part) {
-  fprintf(out, "%s\n    {\"application\": 0, \"launch\": %zu, \"kernel\": ", launch ? "," : "", launch + 1);
+static void print_part(FILE *out, uint64_t launch, const Part *part) {
+  fprintf(out, "\n    {\"application\": %" PRIu32 ", \"launch\": %" PRIu64 ", \"kernel\": ", part->application, launch);
   json_print_text(out, part->kernel);
   fprintf(out, ", \"cycles\": %" PRIu64 ", \"warp_instructions\": %" PRIu64 ", \"thread_instructions\": %" PRIu64 "}",
           part->cycles, part->warp_instructions, part->thread_instructions);
@@ -40,7 +40,7 @@ static void print_part(FILE *out, size_t launch, const Part *part) {
 
 void json_print_outcome(FILE *out, const Subject *subject, const Outcome *outcome) {
   fputs("{\n  \"workload\": ", out);
-  json_print_text(out, subject->name);
+  json_print_text(out, subject->application->name);
   fputs(",\n  \"arch\": ", out);
   json_print_text(out, subject->arch.name);
   for (size_t i = 0; i < metric_count; i++) {
@@ -48,7 +48,12 @@ void json_print_outcome(FILE *out, const Subject *subject, const Outcome *outcom
     print_value(out, metric_value(&metrics[i], &subject->arch.machine, &outcome->result));
   }
   fputs(",\n  \"parts\": [", out);
-  size_t count = outcome->result.status == STATUS_OK ? outcome->program.count : 0;
-  for (size_t i = 0; i < count; i++) print_part(out, i, &outcome->parts[i]);
+  size_t count = outcome->result.status == STATUS_OK ? outcome->built.count : 0;
+  for (size_t i = 0; i < count; i++)
+    for (size_t launch = 0; launch < outcome->built.programs[i].count; launch++) {
+      if (i || launch) fputc(',', out);
+      print_part(out, application_launch(application_at(subject->application, i), launch),
+                 &outcome_parts(outcome, i)[launch]);
+    }
   fputs(count ? "\n  ]\n}\n" : "]\n}\n", out);
 }

@@ -29,10 +29,11 @@ typedef struct {
   VECTOR(Slot) slots;
 } Recording;
 
-static bool holds_block(const Recording *recording, const Slot *slot, uint32_t launch, uint32_t block) {
+static bool holds_block(const Recording *recording, const Slot *slot, uint32_t application, uint32_t launch,
+                        uint32_t block) {
   if (!slot->first) return false;
   const IssueEvent *event = &recording->issues.items[slot->first - 1].event;
-  return event->launch == launch && event->block == block;
+  return event->application == application && event->launch == launch && event->block == block;
 }
 
 static void record_issue(void *context, const IssueEvent *event) {
@@ -42,7 +43,7 @@ static void record_issue(void *context, const IssueEvent *event) {
   while (recording->slots.count <= event->slot) *VECTOR_ADD(recording->arena, recording->slots, 1) = (Slot){0};
   Slot *slot = &recording->slots.items[event->slot];
   Issue issue = {*event, min64(event->operands_cycle, event->cycle)};
-  if (holds_block(recording, slot, event->launch, event->block))
+  if (holds_block(recording, slot, event->application, event->launch, event->block))
     issue.waits_from = recording->issues.items[slot->last - 1].event.cycle + 1;
   else
     slot->first = recording->issues.count + 1;
@@ -55,7 +56,7 @@ static void record_block(void *context, const BlockEvent *event) {
   if (++recording->blocks_seen <= BLOCK_LIMIT) *VECTOR_ADD(recording->arena, recording->blocks, 1) = *event;
   // Only now do we learn from when the block's warps waited for their first issue.
   for (size_t i = 0; event->sm == recording->sm && i < recording->slots.count; i++)
-    if (holds_block(recording, &recording->slots.items[i], event->launch, event->block))
+    if (holds_block(recording, &recording->slots.items[i], event->application, event->launch, event->block))
       recording->issues.items[recording->slots.items[i].first - 1].waits_from = event->start_cycle;
 }
 
@@ -83,10 +84,11 @@ static int by_sm_and_start(const void *left, const void *right) {
   const BlockEvent *a = left, *b = right;
   if (a->sm != b->sm) return a->sm < b->sm ? -1 : 1;
   if (a->start_cycle != b->start_cycle) return a->start_cycle < b->start_cycle ? -1 : 1;
+  if (a->application != b->application) return a->application < b->application ? -1 : 1;
   return (a->block > b->block) - (a->block < b->block);
 }
 
-static void write_blocks(Recording *recording, const Program *program, FILE *out) {
+static void write_blocks(Recording *recording, const Program *programs, FILE *out) {
   if (!recording->blocks.count) return;
   qsort(recording->blocks.items, recording->blocks.count, sizeof(BlockEvent), by_sm_and_start);
   VECTOR(uint64_t) free_from = {0};
@@ -104,9 +106,10 @@ static void write_blocks(Recording *recording, const Program *program, FILE *out
       name_track(out, block->sm, track, "blocks");
     }
     free_from.items[track] = block->end_cycle;
-    begin_slice(out, "block", program->launches[block->launch].name, block->sm, track, block->start_cycle,
-                block->end_cycle);
-    fprintf(out, ",\"args\":{\"launch\":%" PRIu32 ",\"block\":%" PRIu32 "}}", block->launch + 1, block->block);
+    begin_slice(out, "block", programs[block->application].launches[block->launch].name, block->sm, track,
+                block->start_cycle, block->end_cycle);
+    fprintf(out, ",\"args\":{\"application\":%" PRIu32 ",\"launch\":%" PRIu32 ",\"block\":%" PRIu32 "}}",
+            block->application, block->launch + 1, block->block);
   }
 }
 
@@ -134,7 +137,8 @@ static void write_warps(const Recording *recording, FILE *out) {
     write_wait(out, event, "unit or turn", ready, event->cycle);
     begin_slice(out, "issue", timeline_label(event), event->sm, FIRST_WARP_TRACK + event->slot, event->cycle,
                 event->cycle + 1);
-    fprintf(out, ",\"args\":{\"block\":%" PRIu32 ",\"warp\":%" PRIu32 "}}", event->block, event->warp);
+    fprintf(out, ",\"args\":{\"application\":%" PRIu32 ",\"block\":%" PRIu32 ",\"warp\":%" PRIu32 "}}",
+            event->application, event->block, event->warp);
   }
 }
 
@@ -143,7 +147,7 @@ static const char *how_many(Arena *arena, size_t kept, uint64_t seen) {
   return arena_printf(arena, "only the first %zu of %" PRIu64, kept, seen);
 }
 
-static const char *write_trace(void *context, const Program *program, FILE *out) {
+static const char *write_trace(void *context, const Program *programs, FILE *out) {
   Recording *recording = context;
   Arena *arena = recording->arena;
   const char *note = arena_printf(arena, "%s blocks, and %s instructions of SM %" PRIu32 "; 1 us stands for 1 cycle",
@@ -152,7 +156,7 @@ static const char *write_trace(void *context, const Program *program, FILE *out)
   fprintf(out, "{\"otherData\":{\"shows\":\"%s\"},\"traceEvents\":[\n", note);
   fprintf(out, "{\"ph\":\"i\",\"s\":\"g\",\"pid\":%" PRIu32 ",\"tid\":1,\"ts\":0,\"name\":\"%s\"}", recording->sm + 1,
           note);
-  write_blocks(recording, program, out);
+  write_blocks(recording, programs, out);
   write_warps(recording, out);
   fputs("\n]}\n", out);
   return note;
@@ -161,5 +165,5 @@ static const char *write_trace(void *context, const Program *program, FILE *out)
 Timeline perfetto_timeline(Arena *arena) {
   Recording *recording = arena_alloc(arena, 1, sizeof *recording);
   recording->arena = arena;
-  return (Timeline){{recording, record_issue, record_block}, write_trace};
+  return (Timeline){{.context = recording, .issued = record_issue, .block_ended = record_block}, write_trace};
 }

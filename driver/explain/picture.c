@@ -34,14 +34,17 @@ typedef struct {
   Arena *arena;
   Row rows[ROW_LIMIT];
   size_t row_count;
+  bool shared; // there are several applications
   bool classes_drawn[CLASS_COUNT], stalls_drawn[STALL_COUNT], pairs_drawn;
 } Picture;
 
 static Row *find_row(Picture *picture, const IssueEvent *event) {
   const IssueEvent *first = picture->row_count ? picture->rows[0].issues.items : event;
-  if (event->sm != first->sm || event->launch != first->launch) return NULL;
+  if (event->sm != first->sm) return NULL;
   for (size_t i = 0; i < picture->row_count; i++) {
     const IssueEvent *known = picture->rows[i].issues.items;
+    if (known->application != event->application) continue;
+    if (known->launch != event->launch) return NULL;
     if (known->block == event->block && known->warp == event->warp) return &picture->rows[i];
   }
   return picture->row_count < ROW_LIMIT ? &picture->rows[picture->row_count++] : NULL;
@@ -49,6 +52,7 @@ static Row *find_row(Picture *picture, const IssueEvent *event) {
 
 static void record_issue(void *context, const IssueEvent *event) {
   Picture *picture = context;
+  picture->shared |= event->application > 0;
   Row *row = find_row(picture, event);
   if (row && row->issues.count < ROW_ISSUE_LIMIT) *VECTOR_ADD(picture->arena, row->issues, 1) = *event;
 }
@@ -56,6 +60,7 @@ static void record_issue(void *context, const IssueEvent *event) {
 static int by_scheduler(const void *left, const void *right) {
   const IssueEvent *a = ((const Row *)left)->issues.items, *b = ((const Row *)right)->issues.items;
   if (a->scheduler != b->scheduler) return a->scheduler < b->scheduler ? -1 : 1;
+  if (a->application != b->application) return a->application < b->application ? -1 : 1;
   if (a->block != b->block) return a->block < b->block ? -1 : 1;
   return (a->warp > b->warp) - (a->warp < b->warp);
 }
@@ -82,7 +87,7 @@ static int draw_cell(Picture *picture, Row *row, uint64_t cycle) {
 }
 
 static void draw_panel(Picture *picture, uint64_t start, FILE *out) {
-  fprintf(out, "\n%-*s", LABEL_WIDTH, "sched block  warp");
+  fprintf(out, "\n%-*s", LABEL_WIDTH, picture->shared ? "sc app block warp" : "sched block  warp");
   for (uint64_t at = 0; at < PANEL_CYCLES; at += RULER_STEP)
     fprintf(out, "|%-*" PRIu64, at + RULER_STEP < PANEL_CYCLES ? RULER_STEP - 1 : 0, start + at);
   fputc('\n', out);
@@ -90,7 +95,11 @@ static void draw_panel(Picture *picture, uint64_t start, FILE *out) {
     Row *row = &picture->rows[i];
     const IssueEvent *first = row->issues.items;
     if (row->next == row->issues.count) continue;
-    fprintf(out, "%5" PRIu32 " %5" PRIu32 " %5" PRIu32 " ", first->scheduler, first->block, first->warp);
+    if (picture->shared)
+      fprintf(out, "%2" PRIu32 " %3" PRIu32 " %5" PRIu32 " %4" PRIu32 " ", first->scheduler, first->application,
+              first->block, first->warp);
+    else
+      fprintf(out, "%5" PRIu32 " %5" PRIu32 " %5" PRIu32 " ", first->scheduler, first->block, first->warp);
     for (uint64_t at = 0; at < PANEL_CYCLES && row->next < row->issues.count; at++)
       fputc(draw_cell(picture, row, start + at), out);
     fputc('\n', out);
@@ -136,8 +145,8 @@ static void write_legend(const Picture *picture, FILE *out) {
   fprintf(out, "  %c  a unit, or the warp's turn: its operands are ready\n", READY);
 }
 
-static const char *write_picture(void *context, const Program *program, FILE *out) {
-  (void)program;
+static const char *write_picture(void *context, const Program *programs, FILE *out) {
+  (void)programs;
   Picture *picture = context;
   if (!picture->row_count) {
     fputs("No instruction was issued.\n", out);
@@ -165,5 +174,5 @@ static const char *write_picture(void *context, const Program *program, FILE *ou
 Timeline picture_timeline(Arena *arena) {
   Picture *picture = arena_alloc(arena, 1, sizeof *picture);
   picture->arena = arena;
-  return (Timeline){{picture, record_issue, NULL}, write_picture};
+  return (Timeline){{.context = picture, .issued = record_issue}, write_picture};
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/value.h"
 #include "driver/explain/shares.h"
+#include "sim/base/bits.h"
 #include "sim/metrics.h"
 #include <assert.h>
 #include <inttypes.h>
@@ -65,18 +66,15 @@ static const char *bytes(const Screen *screen, uint64_t count) {
   return TEXT(screen, "%.1f MB", (double)count / 1e6);
 }
 
-static const Kernel *longest_kernel(const Screen *screen) {
-  return &screen->outcome->program.launches[screen->outcome->result.longest_launch];
-}
-
 static void print_title(const Screen *screen) {
   const Subject *subject = screen->subject;
   const char *title = subject->arch.title, *values = "";
-  fprintf(screen->out, "%s on %s%s%s\n\n", subject->name, subject->arch.name, *title ? ": " : "", title);
-  for (size_t i = 0; i < subject->workload->param_count; i++) {
+  fprintf(screen->out, "%s on %s%s%s\n\n", subject->application->name, subject->arch.name, *title ? ": " : "", title);
+  for (size_t i = 0; i < subject->application->param_count; i++) {
     char buffer[VALUE_TEXT_SIZE];
+    if (subject->values[i].kind == VALUE_MISSING) continue;
     values =
-        TEXT(screen, "%s %s=%s", values, subject->workload->params[i].name, value_text(subject->values[i], buffer));
+        TEXT(screen, "%s %s=%s", values, subject->application->params[i].name, value_text(subject->values[i], buffer));
   }
   if (*values) print_topic(screen, "Kernel", values + 1);
 }
@@ -96,6 +94,26 @@ static void print_result(const Screen *screen) {
               TEXT(screen, "warp IPC per SM %.2f (peak %g); thread IPC per SM %.1f; warp IPC per GPU %.2f",
                    figure(screen, "ipc"), figure(screen, "max_ipc"), figure(screen, "ops_per_clock"),
                    figure(screen, "gpu_ipc")));
+}
+
+// One line for each, if there are several. They all start at cycle 0.
+static void print_applications(const Screen *screen) {
+  const Application *application = screen->subject->application;
+  for (size_t i = 0; application->with.count && i < application_count(application); i++) {
+    const Part *parts = outcome_parts(screen->outcome, i);
+    uint64_t cycles = 0, instructions = 0;
+    uint32_t sms = 0;
+    for (const Part *part = parts; part < parts + screen->outcome->built.programs[i].count; part++) {
+      cycles += part->cycles;
+      instructions += part->warp_instructions;
+      sms = max32(sms, part->sms_used);
+    }
+    print_topic(screen, TEXT(screen, "App %zu", i),
+                TEXT(screen, "%s: %s on %s; %s; warp IPC %.2f", application_at(application, i)->own_name,
+                     counted(screen, cycles, "cycle"), counted(screen, sms, "SM"),
+                     counted(screen, instructions, "warp instruction"),
+                     (double)instructions / (double)max64(cycles, 1)));
+  }
 }
 
 static void print_memory(const Screen *screen) {
@@ -119,11 +137,11 @@ static void print_occupancy(const Screen *screen) {
                                                      [LIMIT_SHARED] = "shared memory"};
   const Outcome *outcome = screen->outcome;
   const Occupancy *occupancy = &outcome->result.occupancy;
-  const Kernel *kernel = longest_kernel(screen);
+  const Kernel *kernel = outcome_longest_kernel(screen->outcome);
   const char *grid =
       TEXT(screen, "%s of %s", counted(screen, kernel->blocks, "block"), counted(screen, kernel->warps, "warp"));
-  if (outcome->program.count > 1)
-    grid = TEXT(screen, "%s, in the longest of %zu launches: %.24s", grid, outcome->program.count, kernel->name);
+  if (outcome->built.launches > 1)
+    grid = TEXT(screen, "%s, in the longest of %zu launches: %.24s", grid, outcome->built.launches, kernel->name);
   print_topic(screen, "Grid", grid);
   print_topic(screen, "Occupancy",
               TEXT(screen, "%.0f%% possible, limited by %s; %.0f%% achieved", 100 * figure(screen, "occupancy"),
@@ -172,6 +190,7 @@ void screen_print_facts(FILE *out, Arena *arena, const Subject *subject, const O
   print_title(&screen);
   print_result(&screen);
   if (!outcome->result.counters.warp_instructions) return;
+  print_applications(&screen);
   print_memory(&screen);
   print_occupancy(&screen);
   Shares shares = shares_rank(&outcome->result);
@@ -214,7 +233,7 @@ static const char *finding(const Screen *screen, const Reruns *reruns) {
 static const char *grid_remark(const Screen *screen) {
   const Result *result = &screen->outcome->result;
   uint64_t sms = (uint64_t)screen->subject->arch.machine.sms, room = sms * result->occupancy.blocks;
-  uint32_t blocks = longest_kernel(screen)->blocks;
+  uint32_t blocks = outcome_longest_kernel(screen->outcome)->blocks;
   if (result->sms_used < sms)
     return TEXT(screen, " The grid is too small for this GPU: %s had no block.",
                 counted(screen, sms - result->sms_used, "SM"));

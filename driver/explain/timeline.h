@@ -7,8 +7,8 @@
 
 typedef struct {
   Observer observer;
-  // The program must still exist. Returns a sentence on what the file shows and what was cut.
-  const char *(*write)(void *context, const Program *program, FILE *out);
+  // The programs must still exist. Returns a sentence on what the file shows and what was cut.
+  const char *(*write)(void *context, const Program *programs, FILE *out);
 } Timeline;
 
 // Both need an arena with an escape.

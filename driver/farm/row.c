@@ -42,9 +42,10 @@ static void add_metrics(Bytes *rows, const Machine *machine, const Result *resul
 
 static void add_parts(Bytes *rows, const Application *application, const Part *parts, size_t count) {
   size_t section = bytes_begin_section(rows);
-  for (size_t i = 0; i < count; i++) {
-    bytes_add_number(rows,
-                     application->launches.count ? (uint64_t)values_at(&application->launches, i).integer : i + 1);
+  for (size_t i = 0, launch = 0; i < count; i++, launch++) {
+    if (i && parts[i].application != parts[i - 1].application) launch = 0;
+    bytes_add_number(rows, (uint64_t)parts[i].application << 32 |
+                               application_launch(application_at(application, parts[i].application), launch));
     bytes_add_text(rows, parts[i].kernel);
     bytes_add_number(rows, parts[i].cycles);
     bytes_add_number(rows, parts[i].warp_instructions);
@@ -56,6 +57,8 @@ static void add_parts(Bytes *rows, const Application *application, const Part *p
 bool row_next_part(Row *row, uint64_t *launch, Part *part) {
   if (!cursor_left(row->parts)) return false;
   *launch = cursor_number(&row->parts);
+  part->application = (uint32_t)(*launch >> 32);
+  *launch &= UINT32_MAX;
   part->kernel = cursor_text(&row->parts);
   part->cycles = cursor_number(&row->parts);
   part->warp_instructions = cursor_number(&row->parts);
@@ -64,41 +67,41 @@ bool row_next_part(Row *row, uint64_t *launch, Part *part) {
 }
 
 // Fills the result, which is infeasible if the point does not get as far as the engine.
-static bool run_point(const Space *space, const Point *point, Arena *arena, Program *program, Options *options,
+static bool run_point(const Space *space, const Point *point, Arena *arena, Programs *built, Options *options,
                       Result *result, Error *error) {
   const Application *application = &space->inputs.workloads.items[point->workload];
-  Value values[application->workload->param_count + 1];
+  Value values[application->param_count + 1];
   *result = (Result){.status = STATUS_INFEASIBLE, .reason = point->in_range ? REASON_KERNEL : REASON_RANGE};
   if (!point->in_range) {
     result->why = point->why;
     return true;
   }
   space_kernel_values(space, point, values);
-  if (!inputs_build(application, values, arena, program, &result->why))
+  if (!application_build(application, values, arena, built, &result->why))
     return !result->why.out_of_memory || error_memory(error);
-  if (space->job->parts && !(options->parts = arena_alloc(arena, program->count, sizeof(Part))))
+  if (space->job->parts && !(options->parts = arena_alloc(arena, built->launches, sizeof(Part))))
     return error_memory(error);
-  return simulate(&point->machine, program, options, result, error);
+  return simulate_together(&point->machine, built->programs, built->count, options, result, error);
 }
 
 bool row_compute(const Space *space, uint64_t number, const atomic_bool *stop, Bytes *rows, Error *error) {
   Arena arena = {0};
   Point point;
-  Program program = {0};
+  Programs built;
   Options options = {.stop = stop};
   Result result;
   space_point(space, number, &point);
-  bool done = run_point(space, &point, &arena, &program, &options, &result, error);
+  bool done = run_point(space, &point, &arena, &built, &options, &result, error);
   if (done) {
     bool ok = result.status == STATUS_OK;
     if (ok &&
-        !(result.counters.substituted_instructions && simulate_substitutes(&point.machine, &program, &result.why)))
+        !(result.counters.substituted_instructions && application_substitutes(&point.machine, &built, &result.why)))
       *result.why.message = '\0';
     bytes_add_number(rows, result.status);
     bytes_add_text(rows, result.why.message);
     add_metrics(rows, &point.machine, &result);
     add_parts(rows, &space->inputs.workloads.items[point.workload], options.parts,
-              ok && options.parts ? program.count : 0);
+              ok && options.parts ? built.launches : 0);
   }
   arena_free(&arena);
   return done && (!rows->failed || error_memory(error));

@@ -5,6 +5,7 @@
 
 #include "driver/naming.h"
 #include "driver/warnings.h"
+#include "sim/workload/macsim/index.h"
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,12 @@ static const char *workload_path(const Job *job, Mention path) {
   return !strpbrk(path.text, "/.") && access(full, F_OK) && access(path.text, F_OK) ? path.text : full;
 }
 
+static const Workload *supplied_workload(const Job *job, const char *path) {
+  for (size_t i = 0; job->supplied && i < job->supplied->workloads.count; i++)
+    if (!strcmp(job->supplied->workloads.items[i].path, path)) return job->supplied->workloads.items[i].workload;
+  return NULL;
+}
+
 // Only what the user typed is a pattern: the job's own folder may have brackets in its name.
 static const char *pattern_of(const Job *job, Mention path) {
   if (!path.place.folder) return path.text;
@@ -31,10 +38,18 @@ static const char *pattern_of(const Job *job, Mention path) {
   return job_path(job, path);
 }
 
-static bool list_entry(const Job *job, const JobWorkload *entry, Inputs *inputs, Error *error) {
-  Application application = {entry->name, workload_path(job, entry->path), entry->path.place, entry->launches, NULL};
-  if (!strpbrk(entry->path.text, "*?[") || !access(application.path, F_OK)) {
-    *VECTOR_ADD(job->arena, inputs->workloads, 1) = application;
+typedef VECTOR(Application) Applications;
+
+// A pattern gives an application for each match.
+static bool match(const Job *job, const JobWorkload *entry, Applications *matches, Error *error) {
+  Application application = {.name = entry->name,
+                             .path = workload_path(job, entry->path),
+                             .place = entry->path.place,
+                             .launches = entry->launches,
+                             .sms = entry->sms};
+  if (!strpbrk(entry->path.text, "*?[") || !access(application.path, F_OK) ||
+      supplied_workload(job, application.path)) {
+    *VECTOR_ADD(job->arena, *matches, 1) = application;
     return true;
   }
   glob_t found;
@@ -43,20 +58,81 @@ static bool list_entry(const Job *job, const JobWorkload *entry, Inputs *inputs,
   for (size_t i = 0; matched && i < found.gl_pathc; i++) {
     const char *path = found.gl_pathv[i];
     application.path = arena_printf(job->arena, workload_is_builtin(path) ? "./%s" : "%s", path);
-    *VECTOR_ADD(job->arena, inputs->workloads, 1) = application;
+    *VECTOR_ADD(job->arena, *matches, 1) = application;
   }
   globfree(&found);
   return matched || error_in(error, entry->path.place, "nothing matches '%s'", job_path(job, entry->path));
 }
 
-static void name_workloads(Arena *arena, Application *applications, size_t count) {
-  const char **paths = arena_alloc(arena, count, sizeof(char *)), **names = arena_alloc(arena, count, sizeof(char *));
-  size_t unnamed = 0;
-  for (size_t i = 0; i < count; i++)
-    if (!applications[i].name) paths[unnamed++] = applications[i].path;
-  naming_workloads(arena, paths, unnamed, names);
-  for (size_t i = 0; i < count; i++)
-    if (!applications[i].name) applications[i].name = *names++;
+// Adds the application to those that run together. A MacSim trace list stands for all that it names.
+static bool gather(const Job *job, Inputs *inputs, Application application, Applications *together, Error *error) {
+  MacsimEntries list = {0};
+  const char *path = application.path;
+  if (!workload_is_builtin(path) && !supplied_workload(job, path) && macsim_kind(path) == MACSIM_LIST &&
+      !macsim_read_list(job->arena, path, &list, error))
+    return located(error, application.place);
+  if (list.count < 2) {
+    *VECTOR_ADD(job->arena, *together, 1) = application;
+    return true;
+  }
+  if (application.launches.count)
+    return error_in(error, application.place, "'launches' needs one application, and %s lists %zu", path, list.count);
+  words_add(job->arena, &inputs->paths, path);
+  for (const MacsimEntry *entry = list.items; entry < list.items + list.count; entry++) {
+    if (!entry->found) return error_at(error, path, entry->line, "there is no file '%s'", entry->path);
+    const char *name = together->count ? NULL : application.name;
+    *VECTOR_ADD(job->arena, *together, 1) = (Application){
+        .name = name,
+        .sms = application.sms,
+        .path = workload_is_builtin(entry->path) ? arena_printf(job->arena, "./%s", entry->path) : entry->path,
+        .place = {.file = path, .line = entry->line}};
+  }
+  return true;
+}
+
+static bool add_workload(const Job *job, Inputs *inputs, Application first, const Applications *others, Error *error) {
+  Applications together = {0};
+  if (!gather(job, inputs, first, &together, error)) return false;
+  for (size_t i = 0; i < others->count; i++)
+    if (!gather(job, inputs, others->items[i], &together, error)) return false;
+  if (together.count > APPLICATION_LIMIT)
+    return error_in(error, first.place, "%zu applications would share the GPU; at most %d can", together.count,
+                    APPLICATION_LIMIT);
+  together.items->with.items = together.items + 1;
+  together.items->with.count = together.count - 1;
+  *VECTOR_ADD(job->arena, inputs->workloads, 1) = *together.items;
+  return true;
+}
+
+static bool list_entry(const Job *job, const JobWorkload *entry, Inputs *inputs, Error *error) {
+  Applications matches = {0}, others = {0};
+  if (!match(job, entry, &matches, error)) return false;
+  for (size_t i = 0; i < entry->with.count; i++)
+    if (!match(job, &entry->with.items[i], &others, error)) return false;
+  for (size_t i = 0; i < matches.count; i++)
+    if (!add_workload(job, inputs, matches.items[i], &others, error)) return false;
+  return true;
+}
+
+// Applications that run together are called by all their names, as in gemm+bfs.
+static void name_workloads(Arena *arena, Application *workloads, size_t count) {
+  VECTOR(const char *) paths = {0};
+  for (const Application *entry = workloads; entry < workloads + count; entry++)
+    for (size_t i = 0; i < application_count(entry); i++)
+      if (!application_at(entry, i)->name) *VECTOR_ADD(arena, paths, 1) = application_at(entry, i)->path;
+  const char **names = arena_alloc(arena, paths.count, sizeof(char *));
+  naming_workloads(arena, paths.items, paths.count, names);
+  for (Application *entry = workloads; entry < workloads + count; entry++) {
+    bool named = entry->name;
+    if (!named) entry->name = *names++;
+    if (!entry->own_name) entry->own_name = entry->name;
+    for (size_t i = 0; i < entry->with.count; i++) {
+      Application *other = &entry->with.items[i];
+      if (!other->name) other->name = *names++;
+      other->own_name = other->name;
+      if (!named) entry->name = arena_printf(arena, "%s+%s", entry->name, other->name);
+    }
+  }
 }
 
 static Mention cell_at(const Job *job, const Column *column, size_t row) {
@@ -98,8 +174,20 @@ static bool list_rows(const Job *job, const Column *column, Inputs *inputs, Erro
     if (!check_room(index * NAME_EXTRA_BYTES, "workloads", cell.place, error)) return false;
     inputs->row_workloads[row] = index;
   }
+  // Only now, since a cell that names a list is known again by the list's path.
+  Applications distinct = {inputs->workloads.items, inputs->workloads.count, 0};
+  inputs->workloads = (__typeof__(inputs->workloads)){0};
+  for (const Application *entry = distinct.items; entry < distinct.items + distinct.count; entry++)
+    if (!add_workload(job, inputs, *entry, &(Applications){entry->with.items, entry->with.count, 0}, error))
+      return false;
   name_workloads(job->arena, inputs->workloads.items, inputs->workloads.count);
   return true;
+}
+
+static bool fail_same_name(const Application *application, Error *error) {
+  return error_in(error, application->place,
+                  "two workloads are called '%s'; in a job, tell them apart with {path: ..., name: ...}",
+                  application->name);
 }
 
 static bool check_names(const Job *job, const Inputs *inputs, Error *error) {
@@ -107,62 +195,42 @@ static bool check_names(const Job *job, const Inputs *inputs, Error *error) {
   size_t bytes = 0;
   for (size_t i = 0; i < inputs->workloads.count; i++) {
     const Application *application = &inputs->workloads.items[i];
-    if (!words_add_new(job->arena, &names, application->name))
-      return error_in(error, application->place,
-                      "two workloads are called '%s'; in a job, tell them apart with {path: ..., name: ...}",
-                      application->name);
+    if (!words_add_new(job->arena, &names, application->name)) return fail_same_name(application, error);
     bytes += strlen(application->name) + NAME_EXTRA_BYTES;
     if (!check_room(bytes, "workloads", application->place, error)) return false;
   }
   return true;
 }
 
-static bool check_launches(const Values *launches, size_t count, Error *error) {
-  int64_t previous = 0;
-  for (uint64_t i = 0; i < launches->count; i++) {
-    Value launch = values_at(launches, i);
-    char text[VALUE_TEXT_SIZE];
-    if (launch.kind != VALUE_INTEGER || launch.integer < 1 || (uint64_t)launch.integer > count)
-      return error_set(error, "there is no launch %s: the workload has launches 1..%zu", value_text(launch, text),
-                       count);
-    if (launch.integer <= previous) return error_set(error, "launches must be listed in rising order, each once");
-    previous = launch.integer;
-  }
-  return true;
-}
-
-bool inputs_build(const Application *application, const Value *values, Arena *arena, Program *program, Error *error) {
-  const Values *launches = &application->launches;
-  if (!workload_build(application->workload, values, arena, program, error)) return false;
-  if (!launches->count) return true;
-  if (!check_launches(launches, program->count, error)) return false;
-  Kernel *chosen = arena_alloc(arena, launches->count, sizeof *chosen);
-  if (!chosen) return error_memory(error);
-  for (uint64_t i = 0; i < launches->count; i++) chosen[i] = program->launches[values_at(launches, i).integer - 1];
-  *program = (Program){.launches = chosen, .count = launches->count};
-  return true;
-}
-
-static const Workload *supplied_workload(const Job *job, const char *path) {
-  for (size_t i = 0; job->supplied && i < job->supplied->workloads.count; i++)
-    if (!strcmp(job->supplied->workloads.items[i].path, path)) return job->supplied->workloads.items[i].workload;
-  return NULL;
-}
-
 static bool open_workload(const Job *job, Inputs *inputs, Application *application, Error *error) {
   application->workload = supplied_workload(job, application->path);
-  for (const Application *earlier = inputs->workloads.items; earlier < application; earlier++)
-    if (!strcmp(earlier->path, application->path)) application->workload = earlier->workload;
-  if (!application->workload) {
-    Workload *workload = *VECTOR_ADD(job->arena, inputs->opened, 1) = arena_alloc(job->arena, 1, sizeof *workload);
-    application->workload = workload;
-    if (!workload_open(workload, application->path, error)) return located(error, application->place);
-    if (!workload_is_builtin(application->path)) words_add(job->arena, &inputs->paths, application->path);
-    warnings_add_workload(job->arena, &inputs->warnings, application->name, workload);
+  for (size_t i = 0; i < inputs->applications.count; i++) {
+    const Application *earlier = inputs->applications.items[i];
+    if (!strcmp(earlier->path, application->path))
+      application->workload = earlier->workload;
+    else if (!strcmp(earlier->name, application->name)) // a result knows each by its name alone
+      return fail_same_name(application, error);
   }
-  Program program;
-  return !application->launches.count || inputs_build(application, NULL, job->arena, &program, error) ||
-         located(error, application->place);
+  *VECTOR_ADD(job->arena, inputs->applications, 1) = application;
+  if (application->workload) return true;
+  Workload *workload = *VECTOR_ADD(job->arena, inputs->opened, 1) = arena_alloc(job->arena, 1, sizeof *workload);
+  application->workload = workload;
+  if (!workload_open(workload, application->path, error)) return located(error, application->place);
+  if (!workload_is_builtin(application->path)) words_add(job->arena, &inputs->paths, application->path);
+  warnings_add_workload(job->arena, &inputs->warnings, application->own_name, workload);
+  return true;
+}
+
+static bool open_workloads(const Job *job, Inputs *inputs, Error *error) {
+  Application *first = inputs->workloads.items, *end = first + inputs->workloads.count;
+  for (Application *entry = first; entry < end; entry++)
+    if (!open_workload(job, inputs, entry, error)) return false;
+  for (Application *entry = first; entry < end; entry++) {
+    for (size_t i = 0; i < entry->with.count; i++)
+      if (!open_workload(job, inputs, &entry->with.items[i], error)) return false;
+    if (!application_finish(job->arena, entry, error)) return false;
+  }
+  return true;
 }
 
 static bool load_workloads(const Job *job, Inputs *inputs, Error *error) {
@@ -174,9 +242,7 @@ static bool load_workloads(const Job *job, Inputs *inputs, Error *error) {
   if (!inputs->workloads.count)
     return error_set(error, "there is no workload to run; name one with --workload, or under 'workloads' in a job");
   if (!check_names(job, inputs, error)) return false;
-  for (size_t i = 0; i < inputs->workloads.count; i++)
-    if (!open_workload(job, inputs, &inputs->workloads.items[i], error)) return false;
-  return true;
+  return open_workloads(job, inputs, error);
 }
 
 static bool find_arch(const Job *job, Mention name, Arch *arch, Error *error) {

@@ -23,10 +23,12 @@ typedef struct {
   Place place;
 } Mention;
 
-typedef struct {
-  Mention path;     // a built-in's name, a path, or a pattern of paths
-  const char *name; // or NULL
-  Values launches;  // counted from 1; none means all
+typedef struct JobWorkload {
+  Mention path;                    // a built-in's name, a path, or a pattern of paths
+  const char *name;                // or NULL
+  Values launches;                 // counted from 1; none means all
+  uint32_t sms;                    // its own limit, in place of sms_per_app; or 0
+  VECTOR(struct JobWorkload) with; // those that share the GPU with it
 } JobWorkload;
 
 typedef struct {

@@ -69,18 +69,42 @@ static bool read_values(Reader *reader, const Node *node, Values *values) {
   return true;
 }
 
+static bool read_workload(Reader *reader, const Node *node, JobWorkload *workload);
+
+static bool read_sms(Reader *reader, const Node *node, JobWorkload *workload) {
+  Mention text;
+  Value sms;
+  if (!read_text(reader, node, "sms", &text)) return false;
+  if (!machine_parse(machine_find_param("sms"), text.text, &sms, reader->error))
+    return error_from(reader->error, text.place);
+  workload->sms = (uint32_t)sms.integer;
+  return true;
+}
+
+static bool read_with(Reader *reader, const Node *node, JobWorkload *workload) {
+  for (size_t i = 0; i < item_count(node) && !is_empty(node); i++) {
+    JobWorkload other = {0};
+    if (!read_workload(reader, item_at(node, i), &other)) return false;
+    if (other.with.count) return fail(reader, item_at(node, i), "'with' cannot stand in 'with'; list all in one");
+    *VECTOR_ADD(reader->job->arena, workload->with, 1) = other;
+  }
+  return true;
+}
+
 static bool read_workload(Reader *reader, const Node *node, JobWorkload *workload) {
   if (node->kind != NODE_MAP) return read_text(reader, node, "a workload", &workload->path);
   const Node *path = document_find(node, "path"), *name = document_find(node, "name");
   const Node *launches = document_find(node, "launches"), *with = document_find(node, "with");
+  const Node *sms = document_find(node, "sms");
   Mention name_text = {0};
-  if (with) return fail(reader, with, "'with' is not supported: a point runs one application");
-  if (!check_keys(reader, node, "a workload", (const char *const[]){"path", "name", "launches", NULL})) return false;
+  if (!check_keys(reader, node, "a workload", (const char *const[]){"path", "name", "launches", "sms", "with", NULL}))
+    return false;
   if (!path) return fail(reader, node, "the workload needs a 'path', which may be a built-in kernel's name");
   if (name && !read_text(reader, name, "name", &name_text)) return false;
   workload->name = name_text.text;
   return read_text(reader, path, "path", &workload->path) &&
-         (!launches || read_values(reader, launches, &workload->launches));
+         (!launches || read_values(reader, launches, &workload->launches)) &&
+         (!sms || read_sms(reader, sms, workload)) && (!with || read_with(reader, with, workload));
 }
 
 static bool read_workloads(Reader *reader, const Node *node) {

@@ -45,20 +45,28 @@ static void write_node(const Node *node, FILE *out) {
   fputc(node->kind == NODE_MAP ? '}' : ']', out);
 }
 
+static void write_application(Arena *arena, const Application *application, FILE *out) {
+  fputs("{\"path\": ", out);
+  json_print_text(out, workload_is_builtin(application->path) ? application->path : application->name);
+  fputs(", \"name\": ", out);
+  json_print_text(out, application->name);
+  if (application->launches.count) {
+    fputs(", \"launches\": ", out);
+    write_values(arena, &application->launches, out);
+  }
+  if (application->sms) fprintf(out, ", \"sms\": %u", (unsigned)application->sms);
+  for (size_t i = 0; i < application->with.count; i++) {
+    fputs(i ? ", " : ", \"with\": [", out);
+    write_application(arena, &application->with.items[i], out);
+  }
+  fputs(application->with.count ? "]}" : "}", out);
+}
+
 static void write_inputs(const Space *space, FILE *out) {
   fputs("  \"workloads\": [", out);
   for (size_t i = 0, count = 0; i < space->inputs.workloads.count; i++) {
-    const Application *application = &space->inputs.workloads.items[i];
     write_next(&count, NULL, out);
-    fputs("{\"path\": ", out);
-    json_print_text(out, workload_is_builtin(application->path) ? application->path : application->name);
-    fputs(", \"name\": ", out);
-    json_print_text(out, application->name);
-    if (application->launches.count) {
-      fputs(", \"launches\": ", out);
-      write_values(space->job->arena, &application->launches, out);
-    }
-    fputc('}', out);
+    write_application(space->job->arena, &space->inputs.workloads.items[i], out);
   }
   fputs("],\n  \"arch\": [", out);
   for (size_t i = 0, count = 0; i < space->inputs.archs.count; i++) {
@@ -139,8 +147,8 @@ static bool hash_job(const Space *space, Resolved *resolved, Error *error) {
   char buffer[VALUE_TEXT_SIZE];
   if (!sha256_begin(&hash)) return error_memory(error);
   hash_text(&hash, resolved->text);
-  for (size_t i = 0; i < space->inputs.workloads.count; i++)
-    hash_text(&hash, space->inputs.workloads.items[i].workload->sha256);
+  for (size_t i = 0; i < space->inputs.applications.count; i++)
+    hash_text(&hash, space->inputs.applications.items[i]->workload->sha256);
   for (size_t i = 0; i < space->inputs.archs.count; i++)
     for (const Param *param = machine_params; param < machine_params + machine_param_count; param++)
       hash_text(&hash, value_text(machine_get(&space->inputs.archs.items[i].machine, param), buffer));

@@ -57,7 +57,7 @@ static Value value_before_sweep(const Space *space, const Variable *variable, co
   if (value.kind == VALUE_MISSING) value = variable->fixed;
   if (value.kind != VALUE_MISSING) return variable_convert(variable, value);
   int32_t index = variable->kernel_index[point->workload];
-  if (index >= 0) return space->inputs.workloads.items[point->workload].workload->params[index].fallback;
+  if (index >= 0) return application_common_default(&space->inputs.workloads.items[point->workload], (size_t)index);
   return variable->param ? machine_get(&point->machine, variable->param) : value;
 }
 
@@ -125,7 +125,7 @@ void space_point(const Space *space, uint64_t number, Point *point) {
 }
 
 void space_kernel_values(const Space *space, const Point *point, Value *values) {
-  size_t count = space->inputs.workloads.items[point->workload].workload->param_count;
+  size_t count = space->inputs.workloads.items[point->workload].param_count;
   for (size_t i = 0; i < count; i++) values[i] = (Value){.kind = VALUE_MISSING};
   for (size_t i = 0; i < space->variables.count; i++) {
     int32_t index = space->variables.items[i].kernel_index[point->workload];

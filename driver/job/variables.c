@@ -26,7 +26,7 @@ static bool is_label(const char *name) {
 
 static const KernelParam *kernel_param(const Variable *variable, const Inputs *inputs, size_t workload) {
   int32_t index = variable->kernel_index[workload];
-  return index < 0 ? NULL : &inputs->workloads.items[workload].workload->params[index];
+  return index < 0 ? NULL : &inputs->workloads.items[workload].params[index];
 }
 
 bool variable_applies(const Variable *variable, size_t workload) {
@@ -42,7 +42,7 @@ Value variable_convert(const Variable *variable, Value value) {
 bool variable_apply(const Variable *variable, const Inputs *inputs, size_t workload, Value value, Machine *machine,
                     Error *error) {
   int32_t index = variable->kernel_index[workload];
-  if (index >= 0) return workload_check(inputs->workloads.items[workload].workload, (size_t)index, value, error);
+  if (index >= 0) return application_check(&inputs->workloads.items[workload], (size_t)index, value, error);
   return !variable->param || machine_set(machine, variable->param, value, error);
 }
 
@@ -66,7 +66,7 @@ static Variable *find(const Binder *binder, const char *name) {
 static bool fail_unknown(const Binder *binder, const char *name, bool with_metrics, Error *error) {
   Suggestion suggestion = {.typed = name};
   for (size_t i = 0; i < binder->inputs->workloads.count; i++) {
-    const Workload *workload = binder->inputs->workloads.items[i].workload;
+    const Application *workload = &binder->inputs->workloads.items[i];
     for (size_t j = 0; j < workload->param_count; j++) suggestion_offer(&suggestion, workload->params[j].name);
   }
   for (size_t i = 0; i < machine_param_count; i++) suggestion_offer(&suggestion, machine_params[i].name);
@@ -90,8 +90,8 @@ static bool bind_kernels(const Binder *binder, Variable *variable, Error *error)
   variable->kernel_index = arena_alloc(arena, binder->inputs->workloads.count, sizeof(int32_t));
   for (size_t i = 0; i < binder->inputs->workloads.count; i++) {
     const Application *application = &binder->inputs->workloads.items[i];
-    int32_t index = (int32_t)application->workload->param_count - 1;
-    while (index >= 0 && strcmp(application->workload->params[index].name, name) != 0) index--;
+    int32_t index = (int32_t)application->param_count - 1;
+    while (index >= 0 && strcmp(application->params[index].name, name) != 0) index--;
     variable->kernel_index[i] = index;
     const KernelParam *own = kernel_param(variable, binder->inputs, i);
     if (!own && !variable->param) continue;
