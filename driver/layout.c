@@ -55,7 +55,10 @@ static Field variable_field(const Space *space, Variable *variable) {
   for (size_t i = space->inputs.workloads.count; i--;) {
     int32_t index = variable->kernel_index[i];
     field.is_complete &= variable_applies(variable, i);
-    if (index >= 0) field.head.description = space->inputs.workloads.items[i].params[index].description;
+    if (index < 0) continue;
+    const Application *application = &space->inputs.workloads.items[i];
+    field.head.description = application->params[index].description;
+    field.is_complete &= application_common_default(application, (size_t)index).kind != VALUE_MISSING;
   }
   for (size_t i = 0; variable->param && i < space->inputs.workloads.count; i++) {
     if (variable->kernel_index[i] >= 0) continue;

@@ -196,7 +196,7 @@ static bool propose_remedy(const Plan *plan, const Remedy *remedy, const char *u
 
 static void choose(const Plan *plan) {
   const Result *result = &plan->outcome->result;
-  uint64_t room = (uint64_t)result->occupancy.blocks * (uint64_t)plan->subject->arch.machine.sms;
+  uint64_t room = (uint64_t)result->occupancy.blocks * subject_sms(plan->subject);
   uint32_t blocks = outcome_longest_kernel(plan->outcome)->blocks;
   uint64_t longest_cycles = outcome_parts(plan->outcome, result->longest_application)[result->longest_launch].cycles;
   if (!propose_kernel_double(plan, "warps", "twice the warps") || blocks > room) propose_residency(plan);

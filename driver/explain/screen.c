@@ -232,12 +232,18 @@ static const char *finding(const Screen *screen, const Reruns *reruns) {
 
 static const char *grid_remark(const Screen *screen) {
   const Result *result = &screen->outcome->result;
-  uint64_t sms = (uint64_t)screen->subject->arch.machine.sms, room = sms * result->occupancy.blocks;
+  uint64_t sms = (uint64_t)screen->subject->arch.machine.sms, own = subject_sms(screen->subject),
+           room = own * result->occupancy.blocks;
   uint32_t blocks = outcome_longest_kernel(screen->outcome)->blocks;
+  uint64_t allowed = own * application_count(screen->subject->application);
+  if (result->sms_used == allowed && allowed < sms)
+    return TEXT(screen, " sms_per_app leaves %s without work.", counted(screen, sms - allowed, "SM"));
   if (result->sms_used < sms)
     return TEXT(screen, " The grid is too small for this GPU: %s had no block.",
                 counted(screen, sms - result->sms_used, "SM"));
-  if (blocks > room / 2 || shares_rank(result).units[0].share >= SHARE_NEAR_PEAK) return "";
+  if (blocks > room / 2 || screen->subject->application->with.count ||
+      shares_rank(result).units[0].share >= SHARE_NEAR_PEAK)
+    return "";
   return TEXT(screen, " The grid is small: the GPU has room for %s at once.", counted(screen, room, "block"));
 }
 

@@ -29,6 +29,11 @@ Value *subject_kernel_value(const Subject *subject, const char *name) {
   return NULL;
 }
 
+uint64_t subject_sms(const Subject *subject) {
+  const Machine *machine = &subject->arch.machine;
+  return (uint64_t)(machine->sms_per_app && machine->sms_per_app < machine->sms ? machine->sms_per_app : machine->sms);
+}
+
 static bool set_kernel_value(const Subject *subject, Value *target, const char *text, Error *error) {
   size_t index = (size_t)(target - subject->values);
   const KernelParam *param = &subject->application->params[index];

@@ -28,6 +28,8 @@ const Part *outcome_parts(const Outcome *outcome, size_t application);
 void subject_init(Subject *subject, Arena *arena);
 Subject subject_copy(const Subject *subject, Arena *arena);
 Value *subject_kernel_value(const Subject *subject, const char *name); // or NULL
+// The SMs that one application may use.
+uint64_t subject_sms(const Subject *subject);
 // `text` must live as long as the subject.
 bool subject_set(Subject *subject, const char *name, const char *text, Error *error);
 
