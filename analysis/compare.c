@@ -4,15 +4,16 @@
 // results, only what tells rows apart is a key, so that a changed setting shows as a change and not as missing rows.
 #include "analysis/compare.h"
 
+#include "analysis/csv_number.h"
 #include "analysis/value.h"
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 static bool has_fractions(const Column *column, size_t row_count) {
   for (size_t row = 0; row < row_count; row++) {
-    Value value = value_from_text(column->cells[row].word ? column->cells[row].word : "");
-    if (value.kind == VALUE_REAL && value.real != floor(value.real)) return true;
+    const char *text = column->cells[row].word ? column->cells[row].word : "";
+    Value value = value_from_text(text);
+    if (strchr(text, ',') || (value.kind == VALUE_REAL && value.real != floor(value.real))) return true;
   }
   return false;
 }
@@ -37,19 +38,12 @@ static bool is_mapped_to(const CsvReading *reading, const char *name) {
   return false;
 }
 
-// "Active Cycles" is active_cycles.
-static const char *plain_name(Arena *arena, const char *heading) {
-  char *name = arena_printf(arena, "%s", heading);
-  for (char *at = name; *at; at++) *at = (char)(*at == ' ' || *at == '-' ? '_' : tolower((unsigned char)*at));
-  return name;
-}
-
 // The result's column that a column of the file stands for, or NULL.
 static const Column *counterpart(Arena *arena, Comparison *comparison, const Column *given, const CsvReading *reading) {
   for (size_t i = 0; i < reading->columns.count; i++)
     if (!strcmp(reading->columns.items[i].name, given->name))
       return table_find(comparison->own, reading->columns.items[i].value);
-  const char *name = table_find(comparison->own, given->name) ? given->name : plain_name(arena, given->name);
+  const char *name = table_find(comparison->own, given->name) ? given->name : csv_file_plain_name(arena, given->name);
   if (!strcmp(name, "kernel") && !table_find(comparison->other, "workload")) name = "workload";
   const Column *own = table_find(comparison->own, name);
   // A point's number holds for one job alone, so it is a key only on request.
@@ -106,6 +100,7 @@ static bool add_setting(Arena *arena, Comparison *comparison, Assignment setting
 }
 
 bool compare_with_csv(Arena *arena, Comparison *comparison, CsvFile *file, const CsvReading *reading, Error *error) {
+  csv_file_drop_empty_rows(file);
   comparison->other = &file->table;
   comparison->lines = file->lines;
   if (!file->table.row_count) return error_at(error, comparison->other_path, 0, "has a header but no rows");
@@ -114,7 +109,8 @@ bool compare_with_csv(Arena *arena, Comparison *comparison, CsvFile *file, const
     const Column *own = counterpart(arena, comparison, given, reading);
     if (!own) {
       *VECTOR_ADD(arena, comparison->unused, 1) = given->name;
-    } else if ((own->kind != VALUE_WORD && !read_numbers(comparison, given, error)) ||
+    } else if ((own->kind != VALUE_WORD && !(csv_number_respell(arena, file, comparison->other_path, given, error) &&
+                                             read_numbers(comparison, given, error))) ||
                !add_pair(arena, comparison, (Pair){own, given}, error)) {
       return false;
     }

@@ -1,25 +1,22 @@
-// CSV through libcsv, which is fed a line at a time so that each row knows its line.
-// A cell is never longer than the text that it came from, so cells are stored over the text already read.
+// Reading takes two passes. The first checks the shape and stores nothing, so a refusal costs no memory, and it can be
+// repeated from another line if the first was a title. The second stores each cell over the text already read, as a
+// cell is never longer than the text that it came from.
 #include "analysis/csv_file.h"
 
+#include "analysis/csv_number.h"
+#include "analysis/csv_scan.h"
 #include "analysis/value.h"
 #include "sim/base/text.h"
-#include <csv.h>
-#include <errno.h>
-#include <iconv.h>
+#include <ctype.h>
 #include <string.h>
 
-typedef struct {
-  size_t first_cell, cell_count, line;
-} Record;
+enum { TITLE_LINE_LIMIT = 20 };
 
 typedef struct {
-  Arena *arena;
-  char *store; // where the next cell goes
-  VECTOR(const char *) cells;
-  VECTOR(Record) records;
-  size_t ended_cells, line, record_line;
-} Reader;
+  size_t line, cells;
+  size_t used;            // without the empty cells that spreadsheets leave at the end
+  size_t filled, numbers; // cells with any text, and those that start like a number
+} Row;
 
 // A spreadsheet runs a cell that starts like a formula, quoted or not, unless an apostrophe stands in front.
 // Apostrophes of the text's own are looked past, so that writing adds one exactly where reading takes one away.
@@ -29,109 +26,185 @@ static bool needs_apostrophe(const char *text) {
   return *text && strchr("=+-@", *text) && !text_to_real(text, &number);
 }
 
-static void take_cell(void *bytes, size_t size, void *context) {
-  Reader *reader = context;
-  if (size && *(char *)bytes == '\'' && needs_apostrophe(bytes)) {
-    bytes = (char *)bytes + 1;
-    size--;
-  }
-  *VECTOR_ADD(reader->arena, reader->cells, 1) = size ? reader->store : NULL;
-  if (size) reader->store = (char *)mempcpy(reader->store, bytes, size + 1);
-}
-
-static void take_record(int end, void *context) {
-  (void)end;
-  Reader *reader = context;
-  size_t count = reader->cells.count - reader->ended_cells;
-  if (count) *VECTOR_ADD(reader->arena, reader->records, 1) = (Record){reader->ended_cells, count, reader->record_line};
-  reader->ended_cells = reader->cells.count;
-  reader->record_line = reader->line + 1;
-}
-
-static size_t line_size(const char *text) {
-  size_t size = strcspn(text, "\n");
-  return size + (text[size] != 0);
+static void next_line(CsvScan *scan) {
+  scan->at = strchrnul(scan->at, '\n');
+  scan->at += *scan->at != '\0';
+  scan->line++;
 }
 
 static bool comes_before_header(const char *line) {
   return *line == '#' || !strncmp(line, "sep=", 4) || line[strspn(line, " \t,;")] == '\n';
 }
 
-static int is_blank(unsigned char c) { return c == ' '; }
-
-static bool split(Reader *reader, const char *text, const char *path, Error *error) {
-  for (; comes_before_header(text); text += line_size(text)) reader->line++;
-  reader->record_line = reader->line;
-  struct csv_parser parser;
-  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL | CSV_REPALL_NL);
-  char separator = text[strcspn(text, ",;\t\n")];
-  if (separator == ';' || separator == '\t') csv_set_delim(&parser, (unsigned char)separator);
-  if (separator == '\t') csv_set_space_func(&parser, is_blank);
-  bool ok = true;
-  for (size_t size; ok && (size = line_size(text)); text += size, reader->line++)
-    ok = csv_parse(&parser, text, size, take_cell, take_record, reader) == size;
-  ok = ok && !csv_fini(&parser, take_cell, take_record, reader);
-  bool no_memory = csv_error(&parser) == CSV_ENOMEM;
-  csv_free(&parser);
-  if (no_memory) return error_memory(error);
-  return ok || error_at(error, path, reader->record_line,
-                        "a quote is misplaced or not closed; quote the whole cell, and double the quotes in it");
+// Moves to the next line that could be a header, and takes its separator.
+static bool seek_header(CsvScan *scan) {
+  while (comes_before_header(scan->at)) next_line(scan);
+  scan->separator = csv_scan_separator(scan->at);
+  return csv_scan_row(scan);
 }
 
-// Spreadsheets leave empty cells at the end of a line.
-static size_t used_cells(const Reader *reader, Record record) {
-  while (record.cell_count && !reader->cells.items[record.first_cell + record.cell_count - 1]) record.cell_count--;
-  return record.cell_count;
-}
-
-static bool add_columns(const Reader *reader, Table *table, Error *error) {
-  size_t count = used_cells(reader, reader->records.items[0]);
-  if (count > CSV_COLUMN_LIMIT) return error_set(error, "more than %d columns", CSV_COLUMN_LIMIT);
-  for (size_t i = 0; i < count; i++) {
-    const char *name = reader->cells.items[i];
-    if (!name) return error_set(error, "column %zu has no name", i + 1);
-    if (table_find(table, name)) return error_set(error, "column '%s' is given twice", name);
-    table_add(reader->arena, table, (Column){.name = name, .kind = VALUE_WORD});
+static bool measure_row(CsvScan *scan, Row *row, Error *error) {
+  *row = (Row){.line = scan->line};
+  for (CsvCell cell = {0}; !cell.last;) {
+    if (!csv_scan_cell(scan, &cell))
+      return error_set(error, "a quote is misplaced or not closed; quote the whole cell, and double the quotes in it");
+    row->cells++;
+    if (!cell.size) continue;
+    row->used = row->cells;
+    row->filled++;
+    row->numbers += isdigit((unsigned char)*cell.start) != 0;
   }
   return true;
+}
+
+static bool check_row(Row row, Row header, size_t count, char separator, Error *error) {
+  if (count * header.used > CSV_CELL_LIMIT) return error_set(error, "more than %d cells", CSV_CELL_LIMIT);
+  if (row.cells >= header.used && row.used <= header.used) return true;
+  error_format(error, "the row has %zu cells, but the header in line %zu has %zu", row.cells, header.line, header.used);
+  if (row.used > header.used && separator == ',')
+    error_append(error, "; quote a cell that holds a comma, and write decimals with a point");
+  if (count == 1 && row.used > header.used) error_append(error, "; start a title above the header with #");
+  return false;
+}
+
+typedef struct {
+  CsvScan start;
+  Row header;
+  size_t row_count;
+} Shape;
+
+static bool check_shape(Shape *shape, const char *path, Error *error) {
+  CsvScan scan = shape->start;
+  if (!measure_row(&scan, &shape->header, error)) return error_locate(error, path, shape->header.line);
+  if (shape->header.used > CSV_COLUMN_LIMIT)
+    return error_at(error, path, shape->header.line, "more than %d columns", CSV_COLUMN_LIMIT);
+  for (Row row; csv_scan_row(&scan);)
+    if (!measure_row(&scan, &row, error) || !check_row(row, shape->header, ++shape->row_count, scan.separator, error))
+      return error_locate(error, path, row.line);
+  return true;
+}
+
+// Below a title, the header has no number, and at least twice the cells of the title.
+static CsvScan header_below_title(CsvScan scan) {
+  CsvScan best = scan;
+  size_t most = 0;
+  for (int i = 0; i <= TITLE_LINE_LIMIT && seek_header(&scan); i++, next_line(&scan)) {
+    CsvScan trial = scan;
+    Row row;
+    Error ignored;
+    if (!measure_row(&trial, &row, &ignored) || row.filled < 2 * most) continue;
+    if (row.numbers && i) break;
+    best = scan;
+    most = row.filled;
+  }
+  return best;
+}
+
+// Above rows with another separator, a title passes for the header of a single column. But it is no plain name.
+static bool may_be_title(const Shape *shape) {
+  const char *line = shape->start.at;
+  bool plain = line[strspn(line, "abcdefghijklmnopqrstuvwxyz0123456789_")] == '\n';
+  return shape->header.filled < shape->header.used || (shape->header.used == 1 && !plain);
+}
+
+static bool find_shape(const char *text, const char *path, Shape *shape, Error *error) {
+  *shape = (Shape){.start = {.at = text, .line = 1}};
+  if (!seek_header(&shape->start))
+    return error_at(error, path, 0, "is empty; it needs a header that names the columns");
+  bool fits = check_shape(shape, path, error);
+  if (fits && !may_be_title(shape)) return true;
+  CsvScan below = header_below_title(shape->start);
+  if (below.at == shape->start.at) return fits;
+  *shape = (Shape){.start = below};
+  return check_shape(shape, path, error);
+}
+
+// NULL if the cell is empty. The scan has moved past all that this writes.
+static const char *store_cell(CsvCell cell) {
+  if (!cell.size) return NULL;
+  char *text = (char *)cell.start, *end = cell.quoted ? text : text + cell.size;
+  for (size_t i = 0; cell.quoted && i < cell.size; i += 1 + (size_t)(end[-1] == '"')) *end++ = text[i];
+  *end = '\0';
+  return text + (*text == '\'' && needs_apostrophe(text));
+}
+
+// Row r of the table is cells[r] of each column; the header's cells become the names.
+static void store_rows(Arena *arena, Shape shape, CsvFile *file) {
+  Table *table = &file->table;
+  CsvCell cell = {0};
+  for (size_t i = 0; !cell.last && csv_scan_cell(&shape.start, &cell); i++)
+    if (i < shape.header.used) table_add(arena, table, (Column){.name = store_cell(cell), .kind = VALUE_WORD});
+  for (size_t row = 0; csv_scan_row(&shape.start); row++) {
+    file->lines[row] = shape.start.line;
+    cell.last = false;
+    for (size_t i = 0; !cell.last && csv_scan_cell(&shape.start, &cell); i++)
+      if (i < table->column_count) table->columns[i].cells[row].word = store_cell(cell);
+  }
+}
+
+static bool is_empty_column(const Column *column, size_t row_count) {
+  for (size_t row = 0; row < row_count; row++)
+    if (column->cells[row].word) return false;
+  return true;
+}
+
+// Drops the empty columns that a sheet has as a margin.
+static bool check_names(Table *table, Error *error) {
+  size_t count = table->column_count;
+  table->column_count = 0;
+  for (size_t i = 0; i < count; i++) {
+    Column column = table->columns[i];
+    if (!column.name && is_empty_column(&column, table->row_count)) continue;
+    if (!column.name)
+      return error_set(error, "column %zu has no name%s", i + 1, i ? "" : "; with pandas, save with index=False");
+    if (table_find(table, column.name)) return error_set(error, "column '%s' is given twice", column.name);
+    table->columns[table->column_count++] = column;
+  }
+  return table->column_count || error_set(error, "the header names no column");
 }
 
 // Labels end up in result files, whose readers expect UTF-8.
-static bool check_encoding(char *text, const char *path, Error *error) {
-  iconv_t converter = iconv_open("UTF-8", "UTF-8");
-  if ((intptr_t)converter == -1) return error_memory(error);
-  char *rest = text, scratch[4096];
-  for (size_t left = strlen(text); left;) {
-    char *out = scratch;
-    size_t room = sizeof scratch;
-    if (iconv(converter, &rest, &left, &out, &room) == (size_t)-1 && errno != E2BIG) break;
-  }
-  iconv_close(converter);
-  size_t line = 1;
-  for (; *rest && text < rest; text++) line += *text == '\n';
-  return !*rest || error_at(error, path, line, "is not UTF-8; save the file as 'CSV UTF-8'");
+static bool check_encoding(const char *text, const char *path, Error *error) {
+  for (size_t line = 1, size; *text; line += *text == '\n', text += size)
+    if (!(size = text_character_size(text)))
+      return error_at(error, path, line, "is not UTF-8; save the file as 'CSV UTF-8'");
+  return true;
 }
 
 bool csv_file_read(Arena *arena, const char *path, CsvFile *file, Error *error) {
-  Reader reader = {.arena = arena, .store = text_read(arena, path, error), .line = 1};
-  if (!reader.store || !check_encoding(reader.store, path, error) || !split(&reader, reader.store, path, error))
-    return false;
-  if (!reader.records.count) return error_at(error, path, 0, "is empty; it needs a header that names the columns");
-  *file = (CsvFile){.table.row_count = reader.records.count - 1, .header_line = reader.records.items[0].line};
-  Table *table = &file->table;
-  if (!add_columns(&reader, table, error)) return error_locate(error, path, file->header_line);
-  file->lines = arena_alloc(arena, table->row_count, sizeof(size_t));
-  for (size_t row = 0; row < table->row_count; row++) {
-    Record record = reader.records.items[row + 1];
-    if (record.cell_count < table->column_count || used_cells(&reader, record) > table->column_count)
-      return error_at(error, path, record.line, "the row has %zu cells, but the header in line %zu has %zu%s",
-                      record.cell_count, file->header_line, table->column_count,
-                      !row && record.cell_count > table->column_count ? "; start a title above the header with #" : "");
-    file->lines[row] = record.line;
-    for (size_t i = 0; i < table->column_count; i++)
-      table->columns[i].cells[row].word = reader.cells.items[record.first_cell + i];
-  }
+  const char *text = text_read(arena, path, error);
+  Shape shape;
+  if (!text || !check_encoding(text, path, error) || !find_shape(text, path, &shape, error)) return false;
+  *file = (CsvFile){.table.row_count = shape.row_count,
+                    .header_line = shape.header.line,
+                    .lines = arena_alloc(arena, shape.row_count, sizeof(size_t))};
+  store_rows(arena, shape, file);
+  if (!check_names(&file->table, error)) return error_locate(error, path, file->header_line);
+  file->decimal_comma = csv_number_has_decimal_commas(&file->table, shape.start.separator);
   return true;
+}
+
+bool csv_file_row_is_empty(const CsvFile *file, size_t row) {
+  for (size_t i = 0; i < file->table.column_count; i++)
+    if (file->table.columns[i].cells[row].word) return false;
+  return true;
+}
+
+void csv_file_drop_empty_rows(CsvFile *file) {
+  Table *table = &file->table;
+  size_t kept = 0;
+  for (size_t row = 0; row < table->row_count; row++) {
+    if (csv_file_row_is_empty(file, row)) continue;
+    for (size_t i = 0; i < table->column_count; i++) table->columns[i].cells[kept] = table->columns[i].cells[row];
+    file->lines[kept++] = file->lines[row];
+  }
+  table->row_count = kept;
+}
+
+char *csv_file_plain_name(Arena *arena, const char *heading) {
+  char *name = arena_printf(arena, "%s", heading);
+  for (char *at = name; *at; at++) *at = (char)(*at == ' ' || *at == '-' ? '_' : tolower((unsigned char)*at));
+  return name;
 }
 
 static Value number_in(const Column *column, size_t row) {

@@ -305,9 +305,7 @@ static void warn_if_replaced(const Job *job, const char *name, Inputs *inputs) {
 static void warn_of_empty_row(const Job *job, Inputs *inputs) {
   const Table *table = &job->points.table;
   for (size_t row = 0; table->column_count > 1 && row < table->row_count; row++) {
-    size_t empty = 0;
-    while (empty < table->column_count && !table->columns[empty].cells[row].word) empty++;
-    if (empty < table->column_count) continue;
+    if (!csv_file_row_is_empty(&job->points, row)) continue;
     words_add(job->arena, &inputs->warnings,
               arena_printf(job->arena, "%s:%zu: all cells of this row are empty, so it runs the defaults",
                            job->points_place.file, job->points.lines[row]));
@@ -315,11 +313,22 @@ static void warn_of_empty_row(const Job *job, Inputs *inputs) {
   }
 }
 
+static void warn_of_total_row(const Job *job, Inputs *inputs) {
+  const Column *designs = table_find(&job->points.table, "design");
+  size_t last = job->points.table.row_count - 1;
+  const char *name = designs ? designs->cells[last].word : NULL;
+  if (name && (!strcasecmp(name, "total") || !strcasecmp(name, "sum")))
+    words_add(job->arena, &inputs->warnings,
+              arena_printf(job->arena, "%s:%zu: the row '%s' runs as a design; delete it if it is a spreadsheet's sum",
+                           job->points_place.file, job->points.lines[last], name));
+}
+
 // Archs come first, since a typo in one should not wait for a large trace.
 bool inputs_load(const Job *job, Inputs *inputs, Error *error) {
   if (job->path) words_add(job->arena, &inputs->paths, job->path);
   if (job->points_place.file) words_add(job->arena, &inputs->paths, job->points_place.file);
   warn_of_empty_row(job, inputs);
+  warn_of_total_row(job, inputs);
   warn_if_replaced(job, "arch", inputs);
   warn_if_replaced(job, "workload", inputs);
   return load_archs(job, inputs, error) && load_workloads(job, inputs, error);

@@ -56,6 +56,23 @@ static void drop_points_column(Job *job, const char *name) {
   if (column) memmove(column, column + 1, (size_t)(table->columns + --table->column_count - column) * sizeof *column);
 }
 
+bool job_mentions(const Job *job, const char *name) {
+  for (size_t i = 0; i < job->settings.count; i++)
+    if (job->settings.items[i].formula && strstr(job->settings.items[i].formula, name)) return true;
+  return job->where.text && strstr(job->where.text, name);
+}
+
+void job_tidy_points(Job *job) {
+  Table *table = &job->points.table;
+  for (size_t i = table->column_count; i--;) {
+    Column *column = &table->columns[i];
+    const char *plain = csv_file_plain_name(job->arena, column->name);
+    bool label = !strcmp(plain, "design") || !strcmp(plain, "arch") || !strcmp(plain, "workload");
+    if (label && !table_find(table, plain) && !job_mentions(job, column->name)) column->name = plain;
+    if (*plain == '#') drop_points_column(job, column->name);
+  }
+}
+
 static bool apply_set(Job *job, const char *text, Error *error) {
   const char *equals = strchr(text, '=');
   Place place = {.file = arena_printf(job->arena, "--set %.200s", text)};
@@ -81,6 +98,7 @@ static bool apply_set(Job *job, const char *text, Error *error) {
 
 bool job_apply_flags(Job *job, const JobFlags *flags, Error *error) {
   if (flags->points && !job_read_points(job, (Mention){flags->points, {.file = "--points"}}, error)) return false;
+  job_tidy_points(job);
   for (size_t i = 0; i < flags->sets.count; i++)
     if (!apply_set(job, flags->sets.items[i], error)) return false;
   if (flags->workloads.count) {

@@ -9,6 +9,8 @@
 #include "sim/machine/arch.h"
 #include "sim/workload/workload.h"
 
+enum { JOB_FILE_LIMIT = 256 << 20, VARIABLE_LIMIT = 512 };
+
 typedef struct {
   const char *file; // or a flag, with line 0
   size_t line;
@@ -94,5 +96,8 @@ const char *job_meta(const Job *job, const char *key);
 // For the readers of files and flags.
 const char *job_path(const Job *job, Mention path); // as seen from the current folder
 bool job_read_points(Job *job, Mention path, Error *error);
+// Once the formulas are known: gives the label columns their plain names, and drops columns of notes.
+void job_tidy_points(Job *job);
+bool job_mentions(const Job *job, const char *name); // whether a formula may read it
 bool job_add_archs(Job *job, Mention list, Error *error);
 Setting *job_find_setting(const Job *job, const char *name); // or NULL

@@ -131,6 +131,8 @@ static bool read_setting(Reader *reader, const Node *entry, Origin origin) {
   Setting setting = {.name = {entry->key, place_of(reader, entry)}, .origin = origin};
   const Setting *earlier = job_find_setting(reader->job, entry->key);
   Mention formula = {0};
+  if (reader->job->settings.count == VARIABLE_LIMIT)
+    return fail(reader, entry, "a job may name at most %d parameters", VARIABLE_LIMIT);
   if (earlier)
     return fail(reader, entry, "'%s' already gets its value from '%s' in line %zu", entry->key,
                 origin_words[earlier->origin], earlier->name.place.line);
@@ -138,7 +140,9 @@ static bool read_setting(Reader *reader, const Node *entry, Origin origin) {
                               : !read_values(reader, entry, &setting.values))
     return false;
   if (origin == ORIGIN_SET && setting.values.count > 1)
-    return fail(reader, entry, "'set' takes one value for '%s'; put several under 'sweep'", entry->key);
+    return fail(reader, entry,
+                "'set' takes one value for '%s'; put several under 'sweep', and write decimals with a point",
+                entry->key);
   setting.formula = formula.text;
   *VECTOR_ADD(reader->job->arena, reader->job->settings, 1) = setting;
   return true;
@@ -162,6 +166,20 @@ static bool read_derive(Reader *reader, const Node *node) {
   return read_settings(reader, node, ORIGIN_DERIVE, "{blocks: 4 * sms}");
 }
 
+// A name in any row makes a column for all, so the cells are counted before the first is stored.
+static bool check_point_names(Reader *reader, const Node *list) {
+  Words names = {0};
+  for (size_t row = 0; row < item_count(list); row++) {
+    const Node *node = item_at(list, row);
+    for (size_t i = 0; node->kind == NODE_MAP && i < node->count; i++)
+      words_add(reader->job->arena, &names, node->items[i].key);
+    if (names.list.count > CSV_COLUMN_LIMIT) return fail(reader, node, "more than %d columns", CSV_COLUMN_LIMIT);
+    if (names.list.count * item_count(list) > CSV_CELL_LIMIT)
+      return fail(reader, node, "more than %d cells", CSV_CELL_LIMIT);
+  }
+  return true;
+}
+
 static bool read_point(Reader *reader, const Node *node, size_t row) {
   Table *table = &reader->job->points.table;
   if (node->kind != NODE_MAP) return fail(reader, node, "a row of points must be a mapping, such as {sms: 80, ilp: 2}");
@@ -170,7 +188,6 @@ static bool read_point(Reader *reader, const Node *node, size_t row) {
     const Node *cell = &node->items[i];
     if (cell->kind != NODE_TEXT) return fail(reader, cell, "'%s' takes one value in a row of points", cell->key);
     Column *column = table_find(table, cell->key);
-    if (table->column_count == CSV_COLUMN_LIMIT) return fail(reader, cell, "more than %d columns", CSV_COLUMN_LIMIT);
     if (!column) column = table_add(reader->job->arena, table, (Column){.name = cell->key, .kind = VALUE_WORD});
     column->cells[row].word = *cell->text ? cell->text : NULL;
   }
@@ -183,6 +200,7 @@ static bool read_points(Reader *reader, const Node *node) {
   if (node->kind == NODE_TEXT)
     return read_text(reader, node, "points", &path) && job_read_points(job, path, reader->error);
   if (!item_count(node)) return fail(reader, node, "the list of points is empty");
+  if (!check_point_names(reader, node)) return false;
   job->points_place = place_of(reader, node);
   job->points.table.row_count = item_count(node);
   job->points.lines = arena_alloc(job->arena, item_count(node), sizeof(size_t));
@@ -286,7 +304,7 @@ static const char *find_text(Reader *reader, const char *name) {
     error_format(reader->error, "%s: is a folder, not a job; a workload goes after --workload", name);
     return NULL;
   }
-  if (slash || !access(name, F_OK)) return text_read(reader->job->arena, name, reader->error);
+  if (slash || !access(name, F_OK)) return text_read_at_most(reader->job->arena, name, JOB_FILE_LIMIT, reader->error);
   error_format(reader->error, "unknown job '%s': it is not built in, and there is no such file", name);
   if (!error_suggest(reader->error, &suggestion)) error_append(reader->error, "; a workload goes after --workload");
   return NULL;
@@ -296,7 +314,10 @@ bool job_read(Job *job, const char *name_or_path, Error *error) {
   Reader reader = {.job = job, .error = error};
   const char *text = find_text(&reader, name_or_path);
   const Node *root = text ? document_parse(job->arena, reader.file.file, text, error) : NULL;
-  return root && read_root(&reader, root);
+  if (!root) return false;
+  if (!read_root(&reader, root)) return document_blame_typography(text, error);
+  job_tidy_points(job);
+  return true;
 }
 
 bool job_read_text(Job *job, const char *name, const char *text, Error *error) {

@@ -51,8 +51,9 @@ static bool add_sums(Arena *arena, Values *values, const Value bounds[3], Error 
 static bool add_products(Arena *arena, Values *values, const Value bounds[3], Error *error) {
   double next = value_as_real(bounds[0]), last = value_as_real(bounds[1]), factor = value_as_real(bounds[2]);
   if (next <= 0 || factor <= 1) return error_set(error, "it must start above 0, with a factor above 1");
-  for (int count = 0; next <= last * (1 + 1e-15); count++) { // 0.1 * 3 is a little more than 0.3
-    if (count == PRODUCT_LIMIT) return error_set(error, "it has more than %d values", PRODUCT_LIMIT);
+  while (next <= last * (1 + 1e-15)) { // 0.1 * 3 is a little more than 0.3
+    if (values->products++ == PRODUCT_LIMIT)
+      return error_set(error, "ranges with a factor give more than %d values", PRODUCT_LIMIT);
     bool whole = next == floor(next) && next <= (double)VALUES_LIMIT;
     Run run = {.single = whole ? value_of_integer((int64_t)next) : value_of_real(fmin(next, last)), .count = 1};
     if (!add_run(arena, values, run, error)) return false;

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   VECTOR(Run) runs;
-  uint64_t count;
+  uint64_t count, products; // all values, and those from ranges with a factor
 } Values;
 
 // Appends the values of a list with commas. The arena needs an escape.

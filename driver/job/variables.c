@@ -3,6 +3,7 @@
 // if no formula reads it in the end, it was a typo.
 #include "driver/job/variables.h"
 
+#include "analysis/csv_number.h"
 #include "sim/base/bits.h"
 #include "sim/metrics.h"
 #include <stdlib.h>
@@ -139,12 +140,41 @@ static bool admit(const Binder *binder, Variable *variable, Value value, const u
   return variable_note(binder->job->arena, variable, value, error);
 }
 
-static bool bind_points_column(Binder *binder, const Column *texts, Error *error) {
+static bool is_parameter(const Binder *binder, const char *name) {
+  for (size_t i = 0; i < binder->inputs->workloads.count; i++) {
+    const Workload *workload = binder->inputs->workloads.items[i].workload;
+    for (size_t j = 0; j < workload->param_count; j++)
+      if (!strcmp(workload->params[j].name, name)) return true;
+  }
+  return machine_find_param(name);
+}
+
+// The heading "Clock MHz" is clock_mhz, unless it has a meaning as it stands.
+static const char *name_of_heading(const Binder *binder, const char *heading) {
+  const char *plain = csv_file_plain_name(binder->job->arena, heading);
+  return is_parameter(binder, plain) && !is_parameter(binder, heading) && !job_mentions(binder->job, heading) ? plain
+                                                                                                              : heading;
+}
+
+static bool fail_column(const Binder *binder, const char *name, Error *error) {
+  fail_unknown(binder, name, false, error);
+  error_append(error, "%s", strchr(error->message, '?') ? "" : "; put # before the name of a column of notes");
+  return error_from(error, binder->job->points_place);
+}
+
+static bool bind_points_column(Binder *binder, Column *texts, Error *error) {
   const Job *job = binder->job;
   const uint32_t *workloads = binder->inputs->row_workloads;
   size_t rows = job->points.table.row_count;
-  Variable *variable = add(binder, (Mention){texts->name, job->points_place}, ORIGIN_POINTS, error);
+  const char *name = name_of_heading(binder, texts->name);
+  if (job_is_flagged(job, name)) return true;
+  if (find(binder, name)) return error_in(error, job->points_place, "column '%s' is given twice", name);
+  Variable *variable = add(binder, (Mention){name, job->points_place}, ORIGIN_POINTS, error);
   if (!variable) return error_from(error, job->points_place);
+  if (variable->is_free && !job->overridden.count && !job_mentions(job, name)) return fail_column(binder, name, error);
+  if (variable->kind != VALUE_WORD &&
+      !csv_number_respell(job->arena, &job->points, job->points_place.file, texts, error))
+    return false;
   for (size_t row = 0; row < rows; row++) {
     const char *text = texts->cells[row].word;
     if (text && !admit(binder, variable, value_from_text(text), workloads ? &workloads[row] : NULL, error))
@@ -296,7 +326,7 @@ bool variables_bind(const Job *job, Inputs *inputs, Variables *variables, Error 
   *variables = (Variables){.items = arena_alloc(job->arena, VARIABLE_LIMIT, sizeof(Variable))};
   Binder binder = {.job = job, .inputs = inputs, .variables = variables};
   for (size_t i = 0; i < job->points.table.column_count; i++) {
-    const Column *column = &job->points.table.columns[i];
+    Column *column = &job->points.table.columns[i];
     bool label = is_label(column->name) && strcmp(column->name, "point") != 0;
     if (!label && !bind_points_column(&binder, column, error)) return false;
   }

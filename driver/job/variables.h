@@ -3,7 +3,6 @@
 #pragma once
 #include "driver/job/inputs.h"
 
-enum { VARIABLE_LIMIT = 512 };
 // An expression's last variable is the area, which `where` may read.
 enum { VARIABLE_AREA = VARIABLE_LIMIT };
 

@@ -1,15 +1,22 @@
 // Builds the tree from libyaml's events, which bounds the depth before it can cost stack or time.
 #include "sim/base/document.h"
 
+#include "sim/base/bits.h"
 #include <string.h>
 #include <yaml.h>
 
-enum { ALIASED_NODE_LIMIT = 10000000, KEY_LIMIT = 10000 };
+// The limits count an alias as all that it stands for, since whoever walks the tree meets it all.
+enum { VALUE_LIMIT = 10000000, TEXT_LIMIT = 256 << 20, KEY_LIMIT = 10000 };
+
+typedef struct {
+  size_t values, bytes;
+} Size;
 
 typedef struct {
   const char *name;
   Node node;
-  size_t nodes; // in it
+  Size size;
+  int height;
 } Anchor;
 
 typedef struct {
@@ -19,7 +26,8 @@ typedef struct {
   yaml_parser_t parser;
   yaml_event_t event;
   VECTOR(Anchor) anchors;
-  size_t nodes, aliased_nodes;
+  Size size;   // of all so far
+  int deepest; // since the current node began
 } Reader;
 
 static size_t line_at(const char *text, size_t offset) {
@@ -41,9 +49,22 @@ static bool next_event(Reader *reader) {
     error_append(reader->error, " (%s from line %zu)", parser->context, parser->context_mark.line + 1);
   if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
     error_append(reader->error, "; indent with blanks, not tabs");
+  if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '`')
+    error_append(reader->error, "; leave out the ``` lines of Markdown");
   if (parser->context && strstr(parser->context, "alias"))
     error_append(reader->error, "; quote text that starts with *");
   return error_locate(reader->error, reader->file, parser->problem_mark.line + 1);
+}
+
+static bool grow(Reader *reader, const Node *node, Size added, int depth) {
+  const char *aliases = reader->anchors.count ? ", with aliases written out" : "";
+  if ((reader->size.values += added.values) > VALUE_LIMIT)
+    return error_at(reader->error, reader->file, node->line, "more than %d values%s", VALUE_LIMIT, aliases);
+  if ((reader->size.bytes += added.bytes) > TEXT_LIMIT)
+    return error_at(reader->error, reader->file, node->line, "more than %d MiB of text%s", TEXT_LIMIT >> 20, aliases);
+  if (depth > reader->deepest) reader->deepest = depth;
+  return depth <= DOCUMENT_DEPTH_LIMIT ||
+         error_at(reader->error, reader->file, node->line, "nested more than %d deep%s", DOCUMENT_DEPTH_LIMIT, aliases);
 }
 
 static bool read_node(Reader *reader, Node *node, int depth);
@@ -51,6 +72,7 @@ static bool read_node(Reader *reader, Node *node, int depth);
 static bool read_key(Reader *reader, const Node *map, const char **key, size_t *line, int depth) {
   Node node;
   if (!read_node(reader, &node, depth)) return false;
+  reader->size.values--; // a key is no value
   *key = node.text;
   *line = node.line;
   if (node.kind != NODE_TEXT) return error_at(reader->error, reader->file, node.line, "a key must be a plain name");
@@ -64,8 +86,7 @@ static bool read_key(Reader *reader, const Node *map, const char **key, size_t *
 
 static bool read_items(Reader *reader, Node *node, int depth) {
   VECTOR(Node) items = {0};
-  if (depth > DOCUMENT_DEPTH_LIMIT)
-    return error_at(reader->error, reader->file, node->line, "nested more than %d deep", DOCUMENT_DEPTH_LIMIT);
+  if (!grow(reader, node, (Size){.values = 1}, depth)) return false;
   while (next_event(reader)) {
     if (reader->event.type == YAML_SEQUENCE_END_EVENT || reader->event.type == YAML_MAPPING_END_EVENT) return true;
     const char *key = NULL;
@@ -82,14 +103,12 @@ static bool read_items(Reader *reader, Node *node, int depth) {
   return false;
 }
 
-static bool read_alias(Reader *reader, Node *node) {
+static bool read_alias(Reader *reader, Node *node, int depth) {
   const char *name = (const char *)reader->event.data.alias.anchor;
   for (size_t i = reader->anchors.count; i--;) {
     const Anchor *anchor = &reader->anchors.items[i];
     if (strcmp(anchor->name, name) != 0) continue;
-    reader->nodes += anchor->nodes;
-    if ((reader->aliased_nodes += anchor->nodes) > ALIASED_NODE_LIMIT)
-      return error_at(reader->error, reader->file, node->line, "aliases repeat over %d values", ALIASED_NODE_LIMIT);
+    if (!grow(reader, node, anchor->size, depth + anchor->height)) return false;
     *node = anchor->node;
     return true;
   }
@@ -106,19 +125,24 @@ static bool is_null(const yaml_event_t *scalar) {
 static bool read_node(Reader *reader, Node *node, int depth) {
   const yaml_event_t *event = &reader->event;
   *node = (Node){.line = event->start_mark.line + 1};
-  if (event->type == YAML_ALIAS_EVENT) return read_alias(reader, node);
+  if (event->type == YAML_ALIAS_EVENT) return read_alias(reader, node, depth);
   const yaml_char_t *anchor = event->type == YAML_SCALAR_EVENT           ? event->data.scalar.anchor
                               : event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.anchor
                                                                          : event->data.mapping_start.anchor;
   const char *name = anchor ? arena_printf(reader->arena, "%s", anchor) : NULL;
-  size_t nodes_before = reader->nodes++;
+  Size before = reader->size;
+  int deepest_before = reader->deepest;
+  reader->deepest = depth;
   if (event->type == YAML_SCALAR_EVENT) {
+    if (!grow(reader, node, (Size){1, event->data.scalar.length}, depth)) return false;
     node->text = is_null(event) ? "" : arena_printf(reader->arena, "%s", event->data.scalar.value);
   } else {
     node->kind = event->type == YAML_SEQUENCE_START_EVENT ? NODE_LIST : NODE_MAP;
     if (!read_items(reader, node, depth + 1)) return false;
   }
-  if (name) *VECTOR_ADD(reader->arena, reader->anchors, 1) = (Anchor){name, *node, reader->nodes - nodes_before};
+  Size size = {reader->size.values - before.values, reader->size.bytes - before.bytes};
+  if (name) *VECTOR_ADD(reader->arena, reader->anchors, 1) = (Anchor){name, *node, size, reader->deepest - depth};
+  if (deepest_before > reader->deepest) reader->deepest = deepest_before;
   return true;
 }
 
@@ -148,6 +172,20 @@ static const Node *read_guarded(Reader *reader) {
   return NULL;
 }
 
+bool document_blame_typography(const char *text, Error *error) {
+  static const char *const marks[][2] = {{"\xc2\xa0", "a no-break space, which is not a blank"},
+                                         {"\xe2\x80\x9c", "a curly quote, which is not a quote"},
+                                         {"\xe2\x80\x98", "a curly quote, which is not a quote"},
+                                         {"\xe2\x80\x93 ", "a long dash, which is not a -"}};
+  for (size_t i = 0; i < LENGTH(marks) && !error->out_of_memory; i++) {
+    const char *found = strstr(text, marks[i][0]);
+    if (!found) continue;
+    error_append(error, " (line %zu has %s to YAML)", line_at(text, (size_t)(found - text)), marks[i][1]);
+    break;
+  }
+  return false;
+}
+
 const Node *document_parse(Arena *arena, const char *file, const char *text, Error *error) {
   Reader reader = {.arena = arena, .file = file, .text = text, .error = error};
   if (!yaml_parser_initialize(&reader.parser)) {
@@ -158,6 +196,7 @@ const Node *document_parse(Arena *arena, const char *file, const char *text, Err
   jmp_buf *outer = arena->escape;
   const Node *root = read_guarded(&reader);
   arena->escape = outer;
+  if (!root) document_blame_typography(text, error);
   yaml_event_delete(&reader.event);
   yaml_parser_delete(&reader.parser);
   return root;

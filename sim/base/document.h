@@ -19,4 +19,7 @@ typedef struct Node {
 
 // `file` is for messages. An empty document is an empty mapping.
 const Node *document_parse(Arena *arena, const char *file, const char *text, Error *error);
+// Word processors and web pages put in characters that look like YAML's own. If the text has one, this adds that to an
+// error about it. Always false.
+bool document_blame_typography(const char *text, Error *error);
 const Node *document_find(const Node *map, const char *key); // or NULL

@@ -45,22 +45,34 @@ static bool open_bytes(struct archive **archive, const char *path, Error *error)
   return true;
 }
 
-static bool read_bytes(Arena *arena, struct archive *archive, const char *path, char **text, size_t *size,
+static bool check_size(const char *path, size_t size, size_t limit, Error *error) {
+  return size <= limit || error_at(error, path, 0, "is larger than %zu MiB, the limit for such a file", limit >> 20);
+}
+
+static bool is_utf16(const char *text, size_t size) {
+  return size >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2));
+}
+
+// Stops early at a zero byte, which `tidy` then reports: a file that is no text is not worth reading.
+static bool read_bytes(Arena *arena, struct archive *archive, const char *path, size_t limit, char **text, size_t *size,
                        Error *error) {
+  struct stat status;
+  if (!stat(path, &status) && !check_size(path, (size_t)status.st_size, limit, error)) return false;
   for (size_t capacity = 0;;) {
-    if (*size > TEXT_FILE_LIMIT) return error_at(error, path, 0, "is larger than %d MiB", TEXT_FILE_LIMIT >> 20);
+    if (!check_size(path, *size, limit, error)) return false;
     if (*size + CHUNK_BYTES >= capacity) {
-      capacity = 2 * *size + CHUNK_BYTES + 1;
+      capacity = (2 * *size < limit ? 2 * *size : limit) + CHUNK_BYTES + 1;
       if (!(*text = arena_resize(arena, *text, capacity, 1))) return error_memory(error);
     }
     la_ssize_t got = archive ? archive_read_data(archive, *text + *size, CHUNK_BYTES) : 0;
     if (got <= 0) return got == 0 || fail_archive(archive, path, error);
     *size += (size_t)got;
+    if (memchr(*text + *size - got, 0, (size_t)got) && !is_utf16(*text, *size)) return true;
   }
 }
 
 static bool from_utf16(Arena *arena, const char *path, char **text, size_t *size, Error *error) {
-  if (*size < 2 || (memcmp(*text, "\xff\xfe", 2) != 0 && memcmp(*text, "\xfe\xff", 2) != 0)) return true;
+  if (!is_utf16(*text, *size)) return true;
   size_t room = 2 * *size;
   char *in = *text, *out = *text = arena_alloc(arena, room + 1, 1);
   if (!out) return error_memory(error);
@@ -87,10 +99,14 @@ static bool tidy(char *text, size_t size, const char *path, Error *error) {
 }
 
 char *text_read(Arena *arena, const char *path, Error *error) {
+  return text_read_at_most(arena, path, TEXT_FILE_LIMIT, error);
+}
+
+char *text_read_at_most(Arena *arena, const char *path, size_t limit, Error *error) {
   struct archive *archive = NULL;
   char *text = NULL;
   size_t size = 0;
-  bool ok = open_bytes(&archive, path, error) && read_bytes(arena, archive, path, &text, &size, error);
+  bool ok = open_bytes(&archive, path, error) && read_bytes(arena, archive, path, limit, &text, &size, error);
   archive_read_free(archive);
   return ok && from_utf16(arena, path, &text, &size, error) && tidy(text, size, path, error) ? text : NULL;
 }

@@ -11,6 +11,7 @@ bool path_is_folder(const char *path);
 
 // The whole file as UTF-8 with LF line ends, or NULL.
 char *text_read(Arena *arena, const char *path, Error *error);
+char *text_read_at_most(Arena *arena, const char *path, size_t limit, Error *error); // in bytes, unpacked
 
 // A line at a time, for files that are too large to hold.
 typedef struct {

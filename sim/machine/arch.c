@@ -11,7 +11,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { BASE_DEPTH_LIMIT = 64 };
+enum { BASE_DEPTH_LIMIT = 64, ARCH_FILE_LIMIT = 1 << 20 };
 
 typedef struct Source {
   const struct Source *user; // the arch whose base this is, or NULL
@@ -119,7 +119,7 @@ static bool load_base(Arena *arena, const Source *user, const Node *base, Arch *
 }
 
 static bool load(Arena *arena, const Source *source, Arch *arch, Error *error) {
-  const char *text = source->text ? source->text : text_read(arena, source->path, error);
+  const char *text = source->text ? source->text : text_read_at_most(arena, source->path, ARCH_FILE_LIMIT, error);
   const Node *root = text ? document_parse(arena, source->path, text, error) : NULL;
   if (!root) return false;
   if (root->kind != NODE_MAP || !root->count)
@@ -127,7 +127,10 @@ static bool load(Arena *arena, const Source *source, Arch *arch, Error *error) {
   const Node *base = document_find(root, "base");
   if (base && !load_base(arena, source, base, arch, error)) return false;
   for (size_t i = 0; i < root->count; i++)
-    if (!apply_entry(&root->items[i], arch, error)) return error_locate(error, source->path, root->items[i].line);
+    if (!apply_entry(&root->items[i], arch, error)) {
+      error_place(error, source->path, root->items[i].line);
+      return document_blame_typography(text, error);
+    }
   Machine *machine = &arch->machine;
   if (!base && !document_find(root, "reference_clock_mhz")) machine->reference_clock_mhz = machine->clock_mhz;
   if (!base && !document_find(root, "l2_clock_mhz")) machine->l2_clock_mhz = machine->clock_mhz;

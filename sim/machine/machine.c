@@ -110,6 +110,8 @@ static bool check(const Param *param, Value value, double *number, Error *error)
   error_format(error, "%s must be a %snumber from %.15g to %.15g", param->name, whole ? "whole " : "", param->least,
                param->most);
   append_found(error, value);
+  if (value.kind == VALUE_WORD && strchr(value.word, ','))
+    error_append(error, "; write one number, with a point for decimals and no thousands separators");
   return false;
 }
 

@@ -51,7 +51,7 @@ bool workload_open(Workload *workload, const char *name_or_path, Error *error) {
   if (builtin) return open_kernel(workload, builtin->path, builtin->text, error);
   if (access(name_or_path, F_OK) && errno == ENOENT) return refuse_missing(name_or_path, error);
   if (trace_recognise(name_or_path)) return trace_load(workload, name_or_path, error);
-  const char *text = text_read(&workload->arena, name_or_path, error);
+  const char *text = text_read_at_most(&workload->arena, name_or_path, SOURCE_FILE_LIMIT, error);
   return text && open_kernel(workload, name_or_path, text, error);
 }
 

@@ -44,7 +44,7 @@ static void a_mistake_names_its_line_and_cause(void **state) {
       {CHAIN "sweep: {length: 1..1000000000, blocks: 1..1000000000, ilp: 1..2}\nsample: {count: 1}", "more than 10^18"},
       {CHAIN "points:\n- {sms: 1}\n- {sms: 0}", ":4: sms must be"},
       {CHAIN "points: [{sms: 1}]\nsweep: {sms: 2}", ":3: 'sms' is also a column of the points"},
-      {CHAIN "points: [{Design: a}]", "did you mean 'design'?"},
+      {CHAIN "points: [{Desgn: a}]", "did you mean 'design'?"},
       {CHAIN "points: absent.csv", "absent.csv: No such file"},
       {CHAIN "arch: [v100, h100]\npoints: [{arch: }]", ":3: the cell 'arch' is empty"},
       {CHAIN "print: [ipcc]", ":2: unknown column 'ipcc'; did you mean 'ipc'?"},
