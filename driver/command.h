@@ -59,3 +59,4 @@ extern const Command command_list;
 extern const Command command_run;
 extern const Command command_show;
 extern const Command command_sim;
+extern const Command command_verify;

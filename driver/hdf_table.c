@@ -189,7 +189,7 @@ static void write_block(HdfTable *table, size_t count) {
 static void hash_row(const HdfTable *table, const Value *values, size_t row) {
   uint8_t bytes[9 * table->field_count + 1], *end = bytes;
   for (size_t i = 0; i < table->field_count; i++) {
-    ValueKind kind = values[i].kind == VALUE_MISSING ? VALUE_MISSING : table->fields[i].head.kind;
+    ValueKind kind = value_as_stored(values[i]).kind == VALUE_MISSING ? VALUE_MISSING : table->fields[i].head.kind;
     *end++ = (uint8_t)kind;
     if (kind == VALUE_WORD) {
       sha256_add(table->hash, bytes, (size_t)(end - bytes));

@@ -4,6 +4,7 @@
 // Under a launcher that it cannot talk to, an MPI library aborts obscurely, or starts each process as a job of one.
 #include "driver/launcher.h"
 
+#include "sim/base/text.h"
 #include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,6 +63,12 @@ bool launcher_has_mpi(void) {
 
 bool launcher_has_others(void) { return start().has_others; }
 bool launcher_is_first(void) { return start().is_first; }
+
+uint32_t launcher_host_cpus(void) {
+  const char *text = getenv("SLURM_CPUS_ON_NODE");
+  int64_t cpus;
+  return text && text_to_integer(text, &cpus) && cpus > 0 && cpus < UINT32_MAX ? (uint32_t)cpus : UINT32_MAX;
+}
 
 static bool refuse(Error *error) {
   Launcher launcher = start().launcher;

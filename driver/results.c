@@ -218,6 +218,22 @@ bool results_read(const ResultsTable *table, const Column *head, size_t first, A
   return true;
 }
 
+size_t results_stored_columns(const ResultsTable *table) {
+  size_t count = table->heads.column_count;
+  while (count && table->stored[count - 1].defaults) count--;
+  return count;
+}
+
+bool results_read_block(const ResultsTable *table, size_t first, Arena *arena, Table *block, Error *error) {
+  *block = (Table){.row_count = min64(RESULTS_BLOCK_ROWS, table->heads.row_count - first)};
+  for (size_t i = 0; i < results_stored_columns(table); i++) {
+    if (results_read(table, &table->heads.columns[i], first, arena, block, error)) continue;
+    error_append(error, " in rows %zu to %zu", first, first + block->row_count - 1);
+    return false;
+  }
+  return true;
+}
+
 bool results_read_table(const Results *results, const char *name, Table *table, Error *error) {
   ResultsTable stored;
   if (!results_table(results, name, &stored, error)) return false;

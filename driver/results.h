@@ -31,6 +31,10 @@ void results_close(Results *results);
 bool results_table(const Results *results, const char *name, ResultsTable *table, Error *error);
 // Adds to `rows` the column `head` of table->heads, with rows->row_count rows from `first` on.
 bool results_read(const ResultsTable *table, const Column *head, size_t first, Arena *arena, Table *rows, Error *error);
+// How many of the heads are datasets of the table, and not defaults.
+size_t results_stored_columns(const ResultsTable *table);
+// Those columns, from row `first` on, and at most a block of rows.
+bool results_read_block(const ResultsTable *table, size_t first, Arena *arena, Table *block, Error *error);
 bool results_read_table(const Results *results, const char *name, Table *table, Error *error);
 // The resolved job, which is JSON and so also YAML; or NULL.
 const char *results_job(const Results *results, Error *error);

@@ -25,7 +25,7 @@ static void print_setting(const Space *space, const Variable *variable, FILE *ou
           setting->formula ? setting->formula : "");
   const Values *values = &setting->values;
   for (size_t i = 0; i < values->runs.count && list_next(i, values->runs.count, out); i++)
-    fputs(values_run_text(space->job->arena, &values->runs.items[i]), out);
+    fputs(values_run_text(space->job->arena, &values->runs.items[i], false), out);
   if (values->count > 1) fprintf(out, " (%" PRIu64 " values)", values->count);
   fputc('\n', out);
 }

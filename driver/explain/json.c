@@ -6,14 +6,26 @@
 #include <inttypes.h>
 #include <math.h>
 
+// Beyond what JSON asks, a job that is read back as YAML may hold no other control character or line break as it is.
+static bool needs_escape(uint32_t code) {
+  return code < ' ' || (code >= 0x7f && code < 0xa0) || code == 0x2028 || code == 0x2029 || code == 0xfffe ||
+         code == 0xffff;
+}
+
+static uint32_t code_point(const unsigned char *at, size_t size) {
+  uint32_t code = size > 1 ? *at & 0x7fU >> size : *at;
+  for (size_t i = 1; i < size; i++) code = code << 6 | (at[i] & 0x3fU);
+  return code;
+}
+
 void json_print_text(FILE *out, const char *text) {
   fputc('"', out);
   for (const unsigned char *at = (const unsigned char *)text; *at;) {
     size_t size = text_character_size((const char *)at);
     if (!size)
       fprintf(out, "\\\\x%02X", *at);
-    else if (*at < ' ')
-      fprintf(out, "\\u%04x", *at);
+    else if (needs_escape(code_point(at, size)))
+      fprintf(out, "\\u%04x", code_point(at, size));
     else if (*at == '"' || *at == '\\')
       fprintf(out, "\\%c", *at);
     else

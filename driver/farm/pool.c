@@ -6,6 +6,7 @@
 
 #include "driver/farm/clock.h"
 #include "sim/base/bits.h"
+#include "sim/base/text.h"
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -113,6 +114,14 @@ static int start_workers(Pool *pool, uint32_t threads) {
   pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   return failure;
+}
+
+bool pool_count_threads(const char *flag, uint32_t cpus, uint32_t *threads, Error *error) {
+  int64_t count = min32(cpus, POOL_THREAD_LIMIT);
+  if (flag && (!text_to_integer(flag, &count) || count < 1 || count > POOL_THREAD_LIMIT))
+    return error_set(error, "--threads must be a whole number from 1 to %d, not '%s'", POOL_THREAD_LIMIT, flag);
+  *threads = (uint32_t)count;
+  return true;
 }
 
 Pool *pool_start(const Space *space, uint32_t threads, Error *error) {

@@ -6,6 +6,8 @@ enum { POOL_THREAD_LIMIT = 4096 };
 
 typedef struct Pool Pool;
 
+// The value of --threads, which may be NULL.
+bool pool_count_threads(const char *flag, uint32_t cpus, uint32_t *threads, Error *error);
 // NULL if the threads cannot be started.
 Pool *pool_start(const Space *space, uint32_t threads, Error *error);
 void pool_give(Pool *pool, Range range);

@@ -11,20 +11,22 @@
 
 enum { TAG = 1, LOOK_MICROSECONDS = 500 };
 
-// Ranks that were not bound to CPUs of their own divide those of the host.
+// Ranks that were not bound to CPUs of their own divide those of the host. Not every Slurm binds a job to its own.
 static uint32_t count_cpus(bool has_mpi) {
   cpu_set_t own, all;
   if (sched_getaffinity(0, sizeof own, &own)) CPU_ZERO(&own);
   uint32_t cpus = max32(1, (uint32_t)CPU_COUNT(&own));
-  if (!has_mpi) return cpus;
+  if (!has_mpi) return min32(cpus, launcher_host_cpus());
   MPI_Comm host;
   int neighbours;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
   MPI_Comm_size(host, &neighbours);
   MPI_Allreduce(&own, &all, sizeof own, MPI_BYTE, MPI_BOR, host);
   MPI_Comm_free(&host);
-  return max32(1, min32(cpus, (uint32_t)(CPU_COUNT(&all) / neighbours)));
+  return max32(1, min32(cpus, min32((uint32_t)CPU_COUNT(&all), launcher_host_cpus()) / (uint32_t)neighbours));
 }
+
+uint32_t ranks_own_cpus(void) { return count_cpus(false); }
 
 static void require_joined(int count) {
   Error error;

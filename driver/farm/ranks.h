@@ -12,6 +12,7 @@ typedef struct {
 
 Ranks ranks_start(void);
 void ranks_end(const Ranks *ranks);
+uint32_t ranks_own_cpus(void); // for a command that runs alone
 
 // Every rank calls these together.
 // Whether `ok` holds on all ranks. If not, each gets the error of the first rank that failed.

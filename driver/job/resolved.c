@@ -14,6 +14,21 @@ static void write_value(Value value, FILE *out) {
     fputs(value_text(value, buffer), out);
 }
 
+// A parameter has its own kind, but a free variable has that of its values: with 3.0 written as 3, n / 2 would be 1.
+static bool is_free_real(const Space *space, const char *name) {
+  for (const Variable *at = space->variables.items; at < space->variables.items + space->variables.count; at++)
+    if (!strcmp(at->name.text, name)) return at->is_free && at->kind == VALUE_REAL;
+  return false;
+}
+
+static bool looks_whole(const char *text) { return !text[strspn(text, "-0123456789")]; }
+
+static void write_number(Value value, bool keep_real, FILE *out) {
+  char buffer[VALUE_TEXT_SIZE];
+  write_value(value, out);
+  if (keep_real && value.kind == VALUE_REAL && looks_whole(value_text(value, buffer))) fputs(".0", out);
+}
+
 // Starts the next item of a list, or with a key the next entry of a mapping.
 static void write_next(size_t *count, const char *key, FILE *out) {
   if ((*count)++) fputs(", ", out);
@@ -22,12 +37,15 @@ static void write_next(size_t *count, const char *key, FILE *out) {
   fputs(": ", out);
 }
 
-static void write_values(Arena *arena, const Values *values, FILE *out) {
+static void write_values(Arena *arena, const Values *values, bool keep_real, FILE *out) {
   fputc('[', out);
   for (size_t i = 0, count = 0; i < values->runs.count; i++) {
     const Run *run = &values->runs.items[i];
     write_next(&count, NULL, out);
-    write_value(run->count == 1 ? values_at(values, run->before) : value_of_word(values_run_text(arena, run)), out);
+    if (run->count == 1)
+      write_number(values_at(values, run->before), keep_real, out);
+    else
+      json_print_text(out, values_run_text(arena, run, keep_real));
   }
   fputc(']', out);
 }
@@ -52,7 +70,7 @@ static void write_application(Arena *arena, const Application *application, FILE
   json_print_text(out, application->name);
   if (application->launches.count) {
     fputs(", \"launches\": ", out);
-    write_values(arena, &application->launches, out);
+    write_values(arena, &application->launches, false, out);
   }
   if (application->sms) fprintf(out, ", \"sms\": %u", (unsigned)application->sms);
   for (size_t i = 0; i < application->with.count; i++) {
@@ -90,7 +108,8 @@ static void write_points(const Space *space, FILE *out) {
     fputs(row ? ",\n    {" : ",\n  \"points\": [\n    {", out);
     for (size_t i = 0, count = 0; i < table->column_count; i++) {
       write_next(&count, table->columns[i].name, out);
-      write_value(point_cell(space, &table->columns[i], row), out);
+      Value cell = point_cell(space, &table->columns[i], row);
+      write_number(cell, cell.kind == VALUE_REAL && is_free_real(space, table->columns[i].name), out);
     }
     fputs(row + 1 < table->row_count ? "}" : "}\n  ]", out);
   }
@@ -104,8 +123,8 @@ static void write_settings(const Space *space, Origin origin, FILE *out) {
     if (!setting || setting->origin != origin) continue;
     if (!count) fprintf(out, ",\n  \"%s\": {", origin_words[origin]);
     write_next(&count, setting->name.text, out);
-    if (origin == ORIGIN_SET) write_value(variable->fixed, out);
-    if (origin == ORIGIN_SWEEP) write_values(space->job->arena, &setting->values, out);
+    if (origin == ORIGIN_SET) write_number(variable->fixed, variable->is_free, out);
+    if (origin == ORIGIN_SWEEP) write_values(space->job->arena, &setting->values, variable->is_free, out);
     if (origin == ORIGIN_DERIVE) json_print_text(out, setting->formula);
   }
   if (count) fputc('}', out);

@@ -124,6 +124,12 @@ void space_point(const Space *space, uint64_t number, Point *point) {
   candidate_point(space, space->kept ? candidate_of(space, number) : number, point);
 }
 
+uint32_t space_workload(const Space *space, uint64_t number) {
+  Point point;
+  locate(space, space->kept ? candidate_of(space, number) : number, &point);
+  return point.workload;
+}
+
 void space_kernel_values(const Space *space, const Point *point, Value *values) {
   size_t count = space->inputs.workloads.items[point->workload].param_count;
   for (size_t i = 0; i < count; i++) values[i] = (Value){.kind = VALUE_MISSING};

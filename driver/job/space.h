@@ -34,6 +34,7 @@ bool space_build(const Job *job, Space *space, Error *error);
 void space_close(Space *space);
 
 void space_point(const Space *space, uint64_t number, Point *point);
+uint32_t space_workload(const Space *space, uint64_t number); // much quicker than the whole point
 // Fills an entry for each parameter of the point's workload, as application_build takes them.
 void space_kernel_values(const Space *space, const Point *point, Value *values);
 // Appends what tells this point from the others, such as "chain, h100, sms=16".

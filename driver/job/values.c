@@ -106,11 +106,13 @@ Value values_at(const Values *values, uint64_t index) {
   return run_at(&values->runs.items[low], index - values->runs.items[low].before);
 }
 
-const char *values_run_text(Arena *arena, const Run *run) {
+const char *values_run_text(Arena *arena, const Run *run, bool keep_real) {
   char buffers[3][VALUE_TEXT_SIZE];
-  const char *first = value_text(run_at(run, 0), buffers[0]),
-             *last = value_text(run_at(run, run->count - 1), buffers[1]);
+  int64_t scale = (int64_t)run->scale, end = run->start + (int64_t)(run->count - 1) * run->step;
+  // Only a fraction in a bound makes a range real. One past its last value adds no other.
+  if (keep_real && scale > 1 && run->start % scale == 0 && run->step % scale == 0) end += scale / 2;
+  const char *first = value_text(run_at(run, 0), buffers[0]), *last = value_text(unscaled(run, end), buffers[1]);
   if (run->count == 1) return arena_printf(arena, "%s", first);
-  if ((double)run->step == run->scale) return arena_printf(arena, "%s..%s", first, last);
+  if (run->step == scale) return arena_printf(arena, "%s..%s", first, last);
   return arena_printf(arena, "%s..%s+%s", first, last, value_text(unscaled(run, run->step), buffers[2]));
 }

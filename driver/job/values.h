@@ -20,5 +20,5 @@ typedef struct {
 // Appends the values of a list with commas. The arena needs an escape.
 bool values_parse(Arena *arena, const char *text, Values *values, Error *error);
 Value values_at(const Values *values, uint64_t index);
-// A run as values_parse reads it.
-const char *values_run_text(Arena *arena, const Run *run);
+// A run as values_parse reads it. Whole reals read back as integers, unless `keep_real` is set.
+const char *values_run_text(Arena *arena, const Run *run, bool keep_real);

@@ -59,7 +59,7 @@ static void a_long_range_is_not_stored(void **state) {
   assert_int_equal(values.runs.count, 2);
   assert_int_equal(values.count, 500000000000000001);
   assert_int_equal(values_at(&values, values.count - 1).integer, 999999999999999999);
-  assert_string_equal(values_run_text(&arena, &values.runs.items[1]), "1..999999999999999999+2");
+  assert_string_equal(values_run_text(&arena, &values.runs.items[1], false), "1..999999999999999999+2");
 }
 
 int main(void) {

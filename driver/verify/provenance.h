@@ -1,0 +1,21 @@
+// What a result file says about how it was made, and the job that follows from that alone.
+#pragma once
+#include "driver/job/job.h"
+#include "driver/results.h"
+
+typedef struct {
+  const char *name, *sha256;
+  const char *text; // of a written kernel; NULL for a trace
+} StoredWorkload;
+
+typedef struct {
+  const Results *results;
+  const char *job;
+  Table archs;
+  StoredWorkload *workloads;
+  size_t workload_count;
+} Provenance;
+
+bool provenance_read(const Results *results, Provenance *provenance, Error *error);
+// Fills a job that opens no file. `workloads` has an open one for each that is stored. The model must be this build's.
+bool provenance_rebuild(const Provenance *provenance, const Workload *const *workloads, Job *job, Error *error);

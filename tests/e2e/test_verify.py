@@ -1,0 +1,197 @@
+"""`warpfarm verify` passes what `run` wrote, with the job's files gone, and catches each kind of change."""
+
+import hashlib
+import lzma
+import math
+import shutil
+import struct
+import unittest
+
+import h5py
+from harness import FIXTURES, TRACE, Case, sets
+
+KERNEL = (FIXTURES.parents[2] / "jobs/kernels/chain.wfk").read_text()
+SWEEP = ["--workload", "chain", *sets(length="1..600", warps=1, sms=1)]  # enough rows to be stored in chunks
+
+
+def encode(column, value):
+    words = h5py.check_enum_dtype(column.dtype)
+    if value == column.attrs.get("_FillValue") or (isinstance(value, float) and math.isnan(value)):
+        return b"\0"
+    if words:
+        return b"\3" + next(word for word, code in words.items() if code == value).encode() + b"\0"
+    return struct.pack("<Bd", 2, value) if isinstance(value, float) else struct.pack("<Bq", 1, value)
+
+
+def reseal(file):
+    """Makes rows_sha256 fit the rows again, by the recipe in docs/results.md."""
+    digest = hashlib.sha256()
+    for table in (file[name] for name in ("points", "parts") if name in file):
+        digest.update(b"".join(name.encode() + b"\0" for name in table))
+        columns = [[encode(column, value) for value in column[()].tolist()] for column in table.values()]
+        digest.update(b"".join(cell for row in zip(*columns) for cell in row))
+    file.attrs["rows_sha256"] = digest.hexdigest()
+
+
+class Verifying(Case):
+    def run_job(self, text, *words, status=0):
+        self.write("job.yaml", text)
+        self.warpfarm("run", "job.yaml", "-o", "out.h5", "--force", *words, status=status)
+
+    def assert_confirmed(self, *words, path="out.h5"):
+        rows = len(self.export(path))
+        self.assertIn(f"{rows} of {rows} rows were run again", self.warpfarm("verify", path, "--all", *words)[0])
+
+    def fail_verify(self, *words):
+        return "".join(self.warpfarm("verify", "out.h5", *words, status=1))
+
+    def edit(self):
+        return h5py.File(self.folder / "out.h5", "r+")
+
+
+class GoodFiles(Verifying):
+    def test_the_file_is_enough_even_where_names_are_those_of_builtins(self):
+        self.write("in/h100.yaml", "base: v100\nfp32_latency: 11\nclock_mhz: 1234.5678901234567\n")
+        self.write("in/a,b [1].yaml", "base: t4\n")
+        (self.folder / "in/chase").write_bytes(b"# caf\xe9\n" + KERNEL.encode())
+        self.write("in/rows.csv", 'design,arch,sms\n"a ""b""\u0085\x7f",./h100.yaml,3\n,"a,b [1].yaml",\n007,k40,1\n')
+        self.run_job(
+            "workloads: [in/chase, {path: chase, name: 'c*'}]\npoints: in/rows.csv\nset: {length: 16}\n"
+            "sweep: {warps: [1, 100], max_cycles: [5, 100000]}\nparts: true\n",
+            status=3,
+        )
+        shutil.rmtree(self.folder / "in")
+        for name in "job.yaml", "out.h5.log":
+            (self.folder / name).unlink()
+        self.assertEqual({row["status"] for row in self.export("out.h5")}, {"ok", "infeasible", "failed"})
+        self.assert_confirmed()
+
+    def test_every_kind_of_space(self):
+        huge = "sweep: {sms: 1..1000, l2_kib: 1001..1001000, dram_gbps: 1..100.99999+0.00001}\n"
+        for text, words in [
+            (huge + "sample: {method: lhs, count: 9, seed: 5}\nwhere: sms % 3 > 0", []),
+            (huge + "sample: {method: random, count: 9}", []),
+            ("sweep: {n: [1.0, 3.0]}\npoints: [{m: 5.0}]\nderive: {sms: n / 2 * 4, ilp: m / 2 * 2}", []),
+            ("sweep: {n: 1..5.5+2}\nderive: {sms: n / 2 * 4, ilp: m / 2 * 2}", sets(m=5.0)),
+            ("sweep: {n: -1..2}\nderive: {sms: 4 / n, word: \"''\", warps: 1 + (word == '')}", []),
+            ("sweep: {n: 1..2}\nderive: {sms: n}", sets(sms=5)),
+            ("points: [{sms: 1}, {sms: 2}]", sets(sms=5)),
+            ("points: [{workload: chase, ilp: 2}, {workload: chain, ilp: 2}]\narch: [v100, volta, a100]", []),
+            ('meta: {title: "\\x7f\\x85 \\u2028\\uffff", list: [1, {a: }]}', []),
+        ]:
+            with self.subTest(text[:100]):
+                self.run_job("workloads: chain\nset: {length: 8}\n" + text, *words)
+                self.assert_confirmed()
+
+    def test_the_sample_has_each_workload(self):
+        self.warpfarm("run", *SWEEP, "--workload", TRACE, "-o", "out.h5")
+        with self.edit() as file:
+            file["points/cycles"][600] += 1
+            reseal(file)
+        self.assertIn("point 600 (histogram, h100): cycles", self.fail_verify("--sample", "3"))
+
+    def test_another_model_has_its_checksums_checked(self):
+        shutil.copy(FIXTURES / "format-1.h5", self.folder / "out.h5")
+        with self.edit() as file:
+            file.attrs["model_sha256"] = "0" * 64
+        out = self.warpfarm("verify", "out.h5", "--all")[0]
+        self.assertIn("the checksums are right", out)
+        self.assertIn("only the checksums were checked, since the model differs", out)
+        with self.edit() as file:
+            file["parts/cycles"][0] += 1
+        self.assertIn("rows_sha256", self.fail_verify())
+
+    def test_bad_usage(self):
+        self.run_job("workloads: chain")
+        for words in ["gone.h5"], ["job.yaml"], ["out.h5", "--sample=-1"], ["out.h5", "--workload", "gone/"]:
+            self.warpfarm("verify", *words, status=2)
+
+
+class BadFiles(Verifying):
+    def test_a_changed_value_is_named(self):
+        self.warpfarm("run", *SWEEP, "-o", "out.h5")
+        self.assertRegex(self.warpfarm("verify", "out.h5")[0], "10[01] of 600 rows")
+        with self.edit() as file:
+            cycles = file["points/cycles"][411]
+            file["points/cycles"][411] = 7
+        self.assertIn("rows_sha256", self.fail_verify("--sample", "0"))
+        self.assertIn(
+            f"point 411 (chain, h100, length=412): cycles is 7 and should be {cycles}\n", self.fail_verify("--all")
+        )
+
+    def test_a_matching_checksum_hides_no_column(self):
+        self.run_job("workloads: chain\nsweep: {length: 1..3}\nparts: true")
+        good = self.read("out.h5")
+        for name, change in [
+            ("points/length", lambda old: old + 1),
+            ("points/ipc", lambda old: math.nextafter(old, 0)),
+            ("points/bottleneck", lambda old: int(not old)),
+            ("points/area_mm2", lambda old: math.nan),
+            ("parts/thread_instructions", lambda old: old + 1),
+            ("parts/point", lambda old: old + 1),
+        ]:
+            with self.subTest(name):
+                (self.folder / "out.h5").write_bytes(good)
+                with self.edit() as file:
+                    file[name][1] = change(file[name][1])
+                    reseal(file)
+                said = self.fail_verify()
+                self.assertIn("the checksums are right", said)
+                self.assertRegex(said, r"\npoint 1 .*" + ("too few" if name == "parts/point" else name.split("/")[1]))
+
+    def test_changed_provenance(self):
+        self.run_job("workloads: chain\nset: {length: 8}")
+        good = self.read("out.h5")
+        for name, index, value, complaint in [
+            ("archs/sms", 0, 7, "job_sha256"),
+            ("job", (), '{"workloads": "chain"}', "job_sha256"),
+            ("workloads/text", 0, KERNEL + "\n", "the text of the kernel 'chain'"),
+        ]:
+            (self.folder / "out.h5").write_bytes(good)
+            with self.edit() as file:
+                file["provenance"][name][index] = value
+            self.assertIn(complaint, self.fail_verify())
+
+    def test_a_damaged_chunk_and_a_cut_file(self):
+        self.warpfarm("run", *SWEEP, "-o", "out.h5")
+        with self.edit() as file:
+            offset = file["points/ipc"].id.get_chunk_info(0).byte_offset
+        data = bytearray(self.read("out.h5"))
+        data[offset + 20] ^= 1
+        (self.folder / "out.h5").write_bytes(data)
+        self.assertEqual(self.fail_verify().count("'ipc' cannot be read in rows 0 to 599"), 1)
+        (self.folder / "out.h5").write_bytes(data[:-100])
+        self.assertIn("cut off", self.fail_verify())
+
+
+class Traces(Verifying):
+    def setUp(self):
+        super().setUp()
+        self.trace = self.folder / "my: project/it is here"
+        shutil.copytree(TRACE, self.trace)
+        self.write("my: project/job.yaml", "workloads: {path: it is here, launches: 1}\nparts: true")
+        self.warpfarm("run", "job.yaml", "-o", "../out.h5", cwd="my: project")
+
+    def test_by_the_log_from_any_folder_and_after_a_move(self):
+        self.assert_confirmed()
+        for name in "out.h5", "out.h5.log":
+            (self.folder / name).rename(self.trace.parent / name)
+        self.trace.parent.rename(self.folder / "moved")
+        self.assert_confirmed(path="moved/out.h5")
+
+    def test_by_the_hash_under_any_name(self):
+        packed = self.trace.rename(self.folder / "other") / "kernel-1.traceg.xz"
+        self.assertIn("no longer at it is here; give its path with --workload", self.fail_verify())
+        packed.with_suffix("").write_bytes(lzma.decompress(packed.read_bytes()))
+        packed.unlink()
+        self.assert_confirmed("--workload", "other")
+
+    def test_a_changed_trace_is_not_taken(self):
+        packed = self.trace / "kernel-1.traceg.xz"
+        packed.write_bytes(lzma.decompress(packed.read_bytes()).replace(b"-kernel name = ", b"-kernel name = x"))
+        self.assertIn("it is here has changed", self.fail_verify())
+        self.assertIn("no workload of out.h5 has this content", self.fail_verify("--workload", str(self.trace)))
+
+
+if __name__ == "__main__":
+    unittest.main()
