@@ -70,7 +70,7 @@ static bool next_part(uint64_t number, Row *row, Value *values) {
   uint64_t launch;
   if (!row_next_part(row, &launch, &part)) return false;
   const uint64_t integers[PART_FIELDS] = {
-      number, 0, launch, 0, part.cycles, part.warp_instructions, part.thread_instructions};
+      number, part.application, launch, 0, part.cycles, part.warp_instructions, part.thread_instructions};
   for (size_t i = 0; i < PART_FIELDS; i++) values[i] = value_of_integer((int64_t)integers[i]);
   values[3] = value_of_word(part.kernel);
   return true;

@@ -14,13 +14,16 @@ KERNEL = (FIXTURES.parents[2] / "jobs/kernels/chain.wfk").read_text()
 SWEEP = ["--workload", "chain", *sets(length="1..600", warps=1, sms=1)]  # enough rows to be stored in chunks
 
 
-def encode(column, value):
-    words = h5py.check_enum_dtype(column.dtype)
-    if value == column.attrs.get("_FillValue") or (isinstance(value, float) and math.isnan(value)):
-        return b"\0"
-    if words:
-        return b"\3" + next(word for word, code in words.items() if code == value).encode() + b"\0"
-    return struct.pack("<Bd", 2, value) if isinstance(value, float) else struct.pack("<Bq", 1, value)
+def encode(column):
+    words = {code: word for word, code in (h5py.check_enum_dtype(column.dtype) or {}).items()}
+    missing = column.attrs.get("_FillValue")
+    for value in column[()].tolist():
+        if value == missing or math.isnan(value):
+            yield b"\0"
+        elif words:
+            yield b"\3" + words[value].encode() + b"\0"
+        else:
+            yield struct.pack("<Bd", 2, value) if isinstance(value, float) else struct.pack("<Bq", 1, value)
 
 
 def reseal(file):
@@ -28,8 +31,7 @@ def reseal(file):
     digest = hashlib.sha256()
     for table in (file[name] for name in ("points", "parts") if name in file):
         digest.update(b"".join(name.encode() + b"\0" for name in table))
-        columns = [[encode(column, value) for value in column[()].tolist()] for column in table.values()]
-        digest.update(b"".join(cell for row in zip(*columns) for cell in row))
+        digest.update(b"".join(cell for row in zip(*map(encode, table.values())) for cell in row))
     file.attrs["rows_sha256"] = digest.hexdigest()
 
 
@@ -82,6 +84,15 @@ class GoodFiles(Verifying):
             with self.subTest(text[:100]):
                 self.run_job("workloads: chain\nset: {length: 8}\n" + text, *words)
                 self.assert_confirmed()
+
+    def test_applications_that_run_together(self):
+        self.write("mine.wfk", KERNEL.replace("4096", "99"))
+        self.run_job(
+            f"workloads: [{{path: chase, sms: 1, with: [mine.wfk, {{path: '{TRACE}', sms: 3}}]}}, mine.wfk]\n"
+            "sweep: {length: [4, 8]}\nparts: true"
+        )
+        (self.folder / "mine.wfk").unlink()
+        self.assert_confirmed()
 
     def test_the_sample_has_each_workload(self):
         self.warpfarm("run", *SWEEP, "--workload", TRACE, "-o", "out.h5")
