@@ -47,10 +47,11 @@ target_link_libraries(sim PUBLIC PkgConfig::YAML LibArchive::LibArchive OpenSSL:
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(HDF5 REQUIRED COMPONENTS C HL)
 find_package(Threads REQUIRED)
+find_package(SQLite3 3.23 REQUIRED)
 file(GLOB_RECURSE DRIVER_FILES CONFIGURE_DEPENDS driver/*.c analysis/*.c)
 list(FILTER DRIVER_FILES EXCLUDE REGEX "/main\\.c$")
 add_library(driver STATIC ${DRIVER_FILES})
-target_link_libraries(driver PUBLIC sim MPI::MPI_C hdf5::hdf5 hdf5::hdf5_hl Threads::Threads)
+target_link_libraries(driver PUBLIC sim MPI::MPI_C hdf5::hdf5 hdf5::hdf5_hl SQLite::SQLite3 Threads::Threads)
 add_executable(warpfarm driver/main.c)
 target_link_libraries(warpfarm PRIVATE driver)
 

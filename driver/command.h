@@ -52,10 +52,12 @@ const char *command_flag(const Arguments *arguments, size_t flag);
 ExitStatus command_fail(ExitStatus status, const Error *error);
 void command_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+extern const Command command_best;
 extern const Command command_compare;
 extern const Command command_export;
 extern const Command command_import;
 extern const Command command_list;
+extern const Command command_query;
 extern const Command command_run;
 extern const Command command_show;
 extern const Command command_sim;

@@ -164,10 +164,14 @@ static bool add_defaults(ResultsTable *points, const char *key_name, const char 
   return true;
 }
 
+bool results_require_parts(const Results *results, Error *error) {
+  return H5Lexists(results->handle, "parts", H5P_DEFAULT) > 0 ||
+         error_at(error, results->path, 0, "has no table 'parts'; a job writes it if it says 'parts: true'");
+}
+
 bool results_table(const Results *results, const char *name, ResultsTable *table, Error *error) {
   *table = (ResultsTable){.results = results};
-  if (!strcmp(name, "parts") && !H5Lexists(results->handle, name, H5P_DEFAULT))
-    return error_at(error, results->path, 0, "has no table 'parts'; a job writes it if it says 'parts: true'");
+  if (!strcmp(name, "parts") && !results_require_parts(results, error)) return false;
   if (H5Literate_by_name(results->handle, name, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, open_column, table, 0) < 0)
     return damaged(results, name, error);
   return strcmp(name, "points") != 0 || (add_defaults(table, "arch", "provenance/archs", ORIGIN_ARCH, error) &&

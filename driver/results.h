@@ -27,6 +27,7 @@ typedef struct {
 bool results_open(Arena *arena, const char *path, Results *results, Error *error);
 void results_close(Results *results);
 
+bool results_require_parts(const Results *results, Error *error); // fails if the file has no such table
 // `name` is "points", "parts", or a table of "provenance/". "points" has the parameters that are not columns last.
 bool results_table(const Results *results, const char *name, ResultsTable *table, Error *error);
 // Adds to `rows` the column `head` of table->heads, with rows->row_count rows from `first` on.

@@ -1,0 +1,27 @@
+// Goals, the order that they give to rows, and the Pareto front.
+#pragma once
+#include "analysis/prose.h"
+
+typedef struct {
+  const Column *column; // loaded, and of numbers
+  bool is_max;
+} Goal;
+
+typedef VECTOR(Goal) Goals;
+
+typedef struct {
+  uint32_t *rows;
+  size_t count;
+} Rows;
+
+// Whether more of a metric is commonly taken to be better.
+bool best_is_high(const char *name);
+// What "fastest" means: "time_us" if each workload does the same work at every point, and "gops" if it does not.
+const char *best_speed_metric(const Sheet *points);
+
+// The rows that have a value for every goal, best first: by the first goal, then by the next, then by their number.
+Rows best_sorted(Arena *arena, Goals goals, size_t row_count);
+// Of the rows that best_sorted gave, those that no other beats: none is as good in every goal and better in one.
+Rows best_front(Arena *arena, Goals goals, Rows sorted);
+// The labels and parameters that tell the sheet's rows apart, and then `extra`, for the given rows.
+Table best_table(const Sheet *sheet, Phrases extra, Rows rows);
