@@ -3,6 +3,7 @@
 #include "driver/naming.h"
 
 #include "sim/base/text.h"
+#include "sim/workload/macsim/index.h"
 #include "sim/workload/workload.h"
 #include <limits.h>
 #include <string.h>
@@ -36,13 +37,19 @@ static void drop_extensions(char *file) {
   if (compressed && (dot = strrchr(file, '.')) && dot != file) *dot = '\0';
 }
 
+// These are called the same in every trace.
+static bool stands_for_folder(const char *stem, const char *path) {
+  return !strcmp(stem, "kernelslist") ||
+         ((!strcmp(stem, "kernel_config") || !strcasecmp(stem, "trace")) && macsim_kind(path) == MACSIM_GPU_TRACE);
+}
+
 // The longest name that a path can get.
 static char *full_name(Arena *arena, const char *path) {
   if (workload_is_builtin(path)) return arena_printf(arena, "%s", path);
   char *name = make_absolute(arena, path);
   if (!path_is_folder(path)) {
     drop_extensions(last_part(name));
-    if (strcmp(last_part(name), "kernelslist") != 0) return name;
+    if (!stands_for_folder(last_part(name), path)) return name;
     drop_last(name);
   }
   if (!strcmp(last_part(name), "traces")) drop_last(name);

@@ -153,6 +153,17 @@ char *text_next(TextLines *lines, size_t *length, Error *error) {
   return line;
 }
 
+size_t text_bytes(TextLines *lines, void *buffer, size_t size, Error *error) {
+  size_t filled = 0;
+  while (filled < size && !lines->drained) {
+    la_ssize_t got = archive_read_data(lines->archive, (char *)buffer + filled, size - filled);
+    if (got < 0) lines->failed = !fail_archive(lines->archive, lines->path, error);
+    lines->drained = got <= 0;
+    if (got > 0) filled += (size_t)got;
+  }
+  return filled;
+}
+
 void text_close(TextLines *lines) {
   archive_read_free(lines->archive);
   free(lines->buffer);

@@ -26,6 +26,8 @@ typedef struct {
 bool text_open(TextLines *lines, const char *path, Error *error);
 // The next line without its end and trailing blanks, valid until the next call. NULL at the end, or with `failed` set.
 char *text_next(TextLines *lines, size_t *length, Error *error);
+// In place of text_next, for a binary file. Gives fewer bytes than `size` only at the end, or with `failed` set.
+size_t text_bytes(TextLines *lines, void *buffer, size_t size, Error *error);
 void text_close(TextLines *lines); // also after a failed open
 
 // The bytes of the UTF-8 character at `text`, or 0 if it is cut off, overlong or out of range.

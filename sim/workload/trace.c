@@ -3,10 +3,12 @@
 
 #include "sim/base/bits.h"
 #include "sim/workload/accelsim/list.h"
+#include "sim/workload/macsim/reader.h"
 #include <sys/stat.h>
 
 // The first that recognises a path reads it. Accel-Sim's is last, as it takes any folder.
 static const TraceReader readers[] = {
+    {macsim_recognise, macsim_load},
     {accelsim_recognise, accelsim_load},
 };
 
