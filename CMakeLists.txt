@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(warpfarm VERSION 0.2.0 LANGUAGES C)
+project(warpfarm VERSION 0.2.0 DESCRIPTION "Simulates the timing of NVIDIA GPUs, one design or millions" LANGUAGES C)
+include(GNUInstallDirs)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -14,6 +15,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O3 -g") # asserts stay on: a wrong row is worse than a slow one
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # an installed copy finds the libraries of a module or a conda environment
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -ffp-contract=off)
 if(WARPFARM_WERROR)
@@ -40,7 +42,7 @@ add_custom_command(
           ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   DEPENDS ${SIM_FILES} ${EMBEDDED_FILES} cmake/embed.cmake)
 add_library(sim STATIC ${SIM_FILES} embedded.c)
-set_target_properties(sim PROPERTIES OUTPUT_NAME warpfarm)
+set_target_properties(sim PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden) # for library/
 target_include_directories(sim PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sim PUBLIC PkgConfig::YAML LibArchive::LibArchive OpenSSL::Crypto m)
 
@@ -54,6 +56,9 @@ add_library(driver STATIC ${DRIVER_FILES})
 target_link_libraries(driver PUBLIC sim MPI::MPI_C hdf5::hdf5 hdf5::hdf5_hl SQLite::SQLite3 Threads::Threads)
 add_executable(warpfarm driver/main.c)
 target_link_libraries(warpfarm PRIVATE driver)
+
+add_subdirectory(library)
+include(cmake/install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -19,6 +19,7 @@ target_link_libraries(support PUBLIC sim PkgConfig::CMOCKA)
 add_cmocka_tests(sim)
 add_cmocka_tests(driver driver)
 add_cmocka_tests(analysis driver)
+add_cmocka_tests(library library Threads::Threads)
 add_subdirectory(fuzz)
 
 # Each e2e/test_*.py drives the binary. Debian's own python3 comes first, since only it sees Debian's h5py and xarray.
@@ -33,6 +34,7 @@ if(NOT WARPFARM_SANITIZE)
   foreach(name accuracy published)
     add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/${name}.py $<TARGET_FILE:warpfarm>)
   endforeach()
+  add_test(NAME install COMMAND ${TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/install/test_install.py ${CMAKE_BINARY_DIR})
   set_tests_properties(accuracy PROPERTIES COST 100 TIMEOUT 1800) # the longest, so it starts first
 endif()
 

@@ -1,0 +1,18 @@
+# Everything that builds and runs warpfarm, for a machine without root (docs/install.md).
+name: warpfarm
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cmake >=3.20
+  - make
+  - pkg-config
+  - openmpi
+  - hdf5
+  - libarchive
+  - openssl
+  - sqlite
+  - yaml
+  - zstd
+  - gnuplot
