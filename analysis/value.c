@@ -38,11 +38,6 @@ const char *value_text(Value value, char buffer[VALUE_TEXT_SIZE]) {
   return buffer;
 }
 
-Value value_as_stored(Value value) {
-  bool lost = (value.kind == VALUE_WORD && !*value.word) || (value.kind == VALUE_INTEGER && value.integer == INT64_MIN);
-  return lost ? (Value){.kind = VALUE_MISSING} : value;
-}
-
 static int kind_order(Value value) { return value.kind == VALUE_MISSING ? 0 : value.kind == VALUE_WORD ? 2 : 1; }
 
 int value_compare(Value a, Value b) {

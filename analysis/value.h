@@ -15,7 +15,5 @@ bool value_make_integer(Value *value);
 Value value_from_text(const char *text);
 // Text that reads back as the same value: the word itself, or `buffer`. Missing is empty.
 const char *value_text(Value value, char buffer[VALUE_TEXT_SIZE]);
-// What a table gives back for the value: it has no empty word, and no least integer.
-Value value_as_stored(Value value);
 // Below, at or above 0. Missing values come first, then numbers of either kind, then words.
 int value_compare(Value a, Value b);

@@ -61,7 +61,8 @@ static ExitStatus run(const Arguments *arguments) {
 const Command command_export = {.name = "export",
                                 .operands = "OUT.h5",
                                 .summary = "Print the rows of a result file as CSV",
-                                .details = "Reals read back exactly, and a missing value is an empty cell.\n\n"
+                                .details = "Reals read back exactly, and a missing value is an empty cell.\n"
+                                           "Of a sweep that has not finished, it prints the rows so far.\n\n"
                                            "Examples:\n"
                                            "  warpfarm export out.h5 > out.csv\n"
                                            "  warpfarm export out.h5 --baseline arch=v100\n",

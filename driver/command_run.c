@@ -6,12 +6,10 @@
 
 #include "driver/farm/clock.h"
 #include "driver/farm/farm.h"
-#include "driver/farm/pool.h"
 #include "driver/farm/stop.h"
 #include "driver/launcher.h"
 #include "driver/output.h"
 #include "driver/summary.h"
-#include "sim/base/bits.h"
 #include "sim/base/embedded.h"
 #include "sim/base/text.h"
 #include <inttypes.h>
@@ -20,7 +18,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { WORKLOAD, ARCH, SET, POINTS, OUTPUT, THREADS, DRY_RUN, STOP_AFTER, FORCE, FLAG_COUNT };
+enum { WORKLOAD, ARCH, SET, POINTS, OUTPUT, THREADS, DRY_RUN, SHARD, STOP_AFTER, FORCE, FLAG_COUNT };
 static const Flag FLAGS[FLAG_COUNT + 1] = {
     [WORKLOAD] = {"--workload", "NAME|PATH", "a built-in kernel, a kernel file or a trace", true},
     [ARCH] = {"--arch", "A,B", "built-in archs or arch files; the default is " ARCH_DEFAULT, true},
@@ -29,6 +27,7 @@ static const Flag FLAGS[FLAG_COUNT + 1] = {
     [OUTPUT] = {"-o", "OUT.h5", "write all columns to this file; without it, a table is printed", false},
     [THREADS] = {"--threads", "N", "worker threads of each rank; the default is one for each of its CPUs", false},
     [DRY_RUN] = {"--dry-run", NULL, "check the job and count its points, but run none", false},
+    [SHARD] = {"--shard", "I/N", "run only share I of N, counted from 0; 'warpfarm merge' joins their files", false},
     [STOP_AFTER] = {"--stop-after", "SECONDS", "save the finished rows and stop, with status 75", false},
     [FORCE] = {"--force", NULL, "discard the output and its journal, and start again", false}};
 
@@ -38,20 +37,24 @@ typedef struct {
   Job job;
   Space space;
   Resolved resolved;
+  Manifest manifest; // on rank 0
+  uint64_t rows;     // of this shard
   Output output;
   Farm farm;
 } Sweep;
 
 static bool read_options(Sweep *sweep, Error *error) {
   const char *threads = command_flag(sweep->arguments, THREADS), *limit = command_flag(sweep->arguments, STOP_AFTER);
-  int64_t count = min32(sweep->farm.ranks->cpus, POOL_THREAD_LIMIT);
   double seconds = INFINITY;
-  if (threads && (!text_to_integer(threads, &count) || count < 1 || count > POOL_THREAD_LIMIT))
-    return error_set(error, "--threads must be a whole number from 1 to %d, not '%s'", POOL_THREAD_LIMIT, threads);
+  if (!pool_count_threads(threads, sweep->farm.ranks->cpus, &sweep->farm.work.threads, error)) return false;
   if (limit && (!text_to_real(limit, &seconds) || seconds < 0))
     return error_set(error, "--stop-after must be a number of seconds, not '%s'", limit);
-  sweep->farm.threads = (uint32_t)count;
-  sweep->farm.deadline_seconds = sweep->start_seconds + seconds;
+  const char *shard = command_flag(sweep->arguments, SHARD);
+  if (shard && !shard_parse(shard, &sweep->farm.work.shard, error))
+    return error_set(error, "--shard %s: %s", shard, error->message);
+  if (shard && !sweep->output.path && !command_flag(sweep->arguments, DRY_RUN))
+    return error_set(error, "--shard needs -o, for a file that 'warpfarm merge' can read");
+  stop_set_deadline(sweep->start_seconds + seconds);
   return !limit || sweep->output.path || error_set(error, "--stop-after needs -o, or the finished rows would be lost");
 }
 
@@ -59,25 +62,23 @@ static bool read_job(Sweep *sweep, Error *error) {
   const Arguments *arguments = sweep->arguments;
   const Texts *flags = arguments->flags;
   JobFlags overrides = {flags[WORKLOAD], flags[ARCH], flags[SET], command_flag(arguments, POINTS)};
-  return (!arguments->operands.count || job_read(&sweep->job, arguments->operands.items[0], error)) &&
-         job_apply_flags(&sweep->job, &overrides, error) && space_build(&sweep->job, &sweep->space, error) &&
-         resolved_make(&sweep->space, &sweep->resolved, error);
+  bool ok = (!arguments->operands.count || job_read(&sweep->job, arguments->operands.items[0], error)) &&
+            job_apply_flags(&sweep->job, &overrides, error) && space_build(&sweep->job, &sweep->space, error) &&
+            resolved_make(&sweep->space, &sweep->resolved, error);
+  sweep->farm.work.shard.job_points = sweep->space.count;
+  sweep->rows = shard_rows(sweep->farm.work.shard);
+  return ok;
 }
 
 // Hosts may see different files under one path, or run different builds.
 static bool check_same_job(const Sweep *sweep, Error *error) {
-  char own[2 * SHA256_HEX_SIZE] = "", first[sizeof own];
-  snprintf(own, sizeof own, "%s%s", sweep->resolved.sha256, embedded_model_sha256);
+  Shard shard = sweep->farm.work.shard;
+  char own[3 * SHA256_HEX_SIZE] = "", first[sizeof own];
+  snprintf(own, sizeof own, "%s%s%" PRIu64 "/%" PRIu64, sweep->resolved.sha256, embedded_model_sha256, shard.index,
+           shard.count);
   memcpy(first, own, sizeof own);
   ranks_share(sweep->farm.ranks, first, sizeof first);
   return !strcmp(own, first) || error_set(error, "the job, its files or warpfarm itself differ from those of rank 0");
-}
-
-static bool open_output(Sweep *sweep, Error *error) {
-  if (!sweep->output.path && sweep->space.count > SUMMARY_ROW_LIMIT)
-    return error_set(error, "%" PRIu64 " points are too many to print; write them to a file with -o OUT.h5",
-                     sweep->space.count);
-  return output_open(&sweep->output, command_flag(sweep->arguments, FORCE), error);
 }
 
 static void log_start(const Sweep *sweep) {
@@ -85,17 +86,18 @@ static void log_start(const Sweep *sweep) {
   char host[HOST_NAME_MAX + 1] = "", folder[PATH_MAX];
   gethostname(host, sizeof host - 1);
   progress_log(log, "warpfarm %s starts on %s in %s: %d ranks, %u threads on rank 0", embedded_version, host,
-               getcwd(folder, sizeof folder) ? folder : "?", sweep->farm.ranks->count, sweep->farm.threads);
+               getcwd(folder, sizeof folder) ? folder : "?", sweep->farm.ranks->count, sweep->farm.work.threads);
   progress_log(log, "job %s (%s): %" PRIu64 " points, %" PRIu64 " of them in the journal",
                sweep->arguments->operands.count ? sweep->arguments->operands.items[0] : "from flags",
-               sweep->resolved.sha256, sweep->space.count, sweep->output.resumed);
+               sweep->resolved.sha256, sweep->rows, sweep->output.resumed);
+  if (command_flag(sweep->arguments, SHARD)) progress_log(log, "shard %s", command_flag(sweep->arguments, SHARD));
   for (size_t i = 0; i < sweep->space.inputs.applications.count; i++) {
     const Application *application = sweep->space.inputs.applications.items[i];
     progress_log(log, "workload %s is %s", application->name, application->path);
   }
   if (sweep->output.resumed)
     fprintf(stderr, "%s: resuming, with %" PRIu64 " of %" PRIu64 " points done\n", sweep->output.path,
-            sweep->output.resumed, sweep->space.count);
+            sweep->output.resumed, sweep->rows);
 }
 
 static void print_warnings(const Sweep *sweep) {
@@ -106,52 +108,82 @@ static void print_warnings(const Sweep *sweep) {
   }
 }
 
-static ExitStatus report_file(const Sweep *sweep, const char *how) {
-  Outcomes outcomes;
-  Error line;
-  if (!output_count(&sweep->output, &outcomes, &line)) return command_fail(EXIT_ERROR, &line);
-  error_format(&line, "%s: %" PRIu64 " point%s %s", sweep->output.path, sweep->space.count,
-               sweep->space.count == 1 ? "" : "s", how);
-  if (outcomes.infeasible || outcomes.failed)
-    error_append(&line, " (%" PRIu64 " ok, %" PRIu64 " infeasible, %" PRIu64 " failed; %s.log says why)", outcomes.ok,
-                 outcomes.infeasible, outcomes.failed, sweep->output.path);
-  fprintf(stderr, "%s\n", line.message);
-  progress_log(sweep->output.log, "%s", line.message);
-  return outcomes.failed ? EXIT_FAILED_ROWS : EXIT_DONE;
+static void warn_of_others(const Output *output) {
+  Runner *runners;
+  for (size_t i = output->path ? presence_list(output->arena, output->journal.folder, &runners) : 0; i--;)
+    if (!runners[i].is_dead && strcmp(runners[i].stem, output->journal.stem) != 0)
+      command_warn("process %" PRId64
+                   " on %s seems to be running this job too; that does no harm, but doubles the work",
+                   runners[i].process, runners[i].host);
+}
+
+static bool open_output(Sweep *sweep, Error *error) {
+  Output *output = &sweep->output;
+  if (!output->path && sweep->space.count > SUMMARY_ROW_LIMIT)
+    return error_set(error, "%" PRIu64 " points are too many to print; write them to a file with -o OUT.h5",
+                     sweep->space.count);
+  sweep->manifest = manifest_make(&sweep->space, &sweep->resolved, sweep->farm.work.shard);
+  if (!output_open(output, &sweep->space.inputs.paths, command_flag(sweep->arguments, FORCE), sweep->farm.ranks->count,
+                   error))
+    return false;
+  if (output->is_finished) return true;
+  log_start(sweep);
+  print_warnings(sweep);
+  warn_of_others(output);
+  return true;
 }
 
 static ExitStatus report_stop(const Sweep *sweep, const Progress *progress) {
   Error line;
-  error_format(&line, "stopped with %" PRIu64 " of %" PRIu64 " points done; %s", progress->done, sweep->space.count,
-               sweep->output.path ? "run the same command again to resume" : "with -o they would have been kept");
+  error_format(&line, "stopped with %" PRIu64 " of %" PRIu64 " points done; run the same command again to %s",
+               progress->done, sweep->rows, progress->done == sweep->rows ? "write the file" : "resume");
+  if (!sweep->output.path)
+    error_format(&line, "stopped with %" PRIu64 " of %" PRIu64 " points done; with -o they would have been kept",
+                 progress->done, sweep->rows);
   progress_log(sweep->output.log, "%s", line.message);
   return command_fail(EXIT_STOPPED, &line);
 }
 
-static ExitStatus report_error(const Sweep *sweep, Error *error) {
-  if (sweep->output.path) error_append(error, ". The finished rows are in the journal, and the same command resumes");
-  progress_log(sweep->output.log, "error: %s", error->message);
+static ExitStatus report_error(Sweep *sweep, Error *error) {
+  Output *output = &sweep->output;
+  if (output_is_overtaken(output)) return output_report(output, "done by another run");
+  if (output->path && !access(arena_printf(output->arena, "%s.rows", output->journal.stem), F_OK))
+    error_append(error, ". The finished rows are in the journal, and the same command resumes");
+  progress_log(output->log, "error: %s", error->message);
   return command_fail(EXIT_ERROR, error);
+}
+
+static bool may_go_on(void) { return !stop_requested(); }
+
+static ExitStatus write_file(Sweep *sweep, const Progress *progress) {
+  Output *output = &sweep->output;
+  Error error;
+  // If writing takes longer than --stop-after allows, it must still be done some time.
+  if (output->resumed == sweep->rows) stop_set_deadline(INFINITY);
+  if (!output_finish(output, may_go_on, &error))
+    return stop_requested() ? report_stop(sweep, progress) : report_error(sweep, &error);
+  return output_report(output, arena_printf(output->arena, "in %.1f s", clock_seconds() - sweep->start_seconds));
+}
+
+static ExitStatus print_rows(Sweep *sweep, const Progress *progress) {
+  Error error;
+  stop_set_mode(STOP_AT_ONCE);
+  if (!summary_print_rows(&sweep->space, &sweep->output.journal, stdout, &error)) return report_error(sweep, &error);
+  fflush(stdout);
+  progress_print_notes(progress);
+  return progress->outcomes[STATUS_FAILED] ? EXIT_FAILED_ROWS : EXIT_DONE;
 }
 
 static ExitStatus lead(Sweep *sweep) {
   Output *output = &sweep->output;
   Error error;
-  log_start(sweep);
-  print_warnings(sweep);
-  Progress progress = progress_start(&sweep->space, output->resumed, output->log);
+  Progress progress =
+      progress_start(&sweep->space, sweep->manifest.shard, journal_count(&output->journal), output->log);
   if (!farm_lead(&sweep->farm, &output->journal, &progress, &error)) return report_error(sweep, &error);
-  if (progress.done < sweep->space.count) return report_stop(sweep, &progress);
-  stop_set_mode(STOP_UNLESS_WARNED);
-  progress_log(output->log, "all points have run, after %.2f s", clock_seconds() - sweep->start_seconds);
-  if (output->path) {
-    if (!output_finish(output, &error)) return report_error(sweep, &error);
-    return report_file(sweep, arena_printf(sweep->job.arena, "in %.1f s", clock_seconds() - sweep->start_seconds));
-  }
-  if (!summary_print_rows(&sweep->space, &output->journal, stdout, &error)) return report_error(sweep, &error);
-  fflush(stdout);
-  progress_print_notes(&progress);
-  return progress.outcomes[STATUS_FAILED] ? EXIT_FAILED_ROWS : EXIT_DONE;
+  if (progress.done < sweep->rows) return report_stop(sweep, &progress);
+  progress_log(output->log, "all points have run, after %.2f s and %" PRIu64 " reports from other ranks",
+               clock_seconds() - sweep->start_seconds, progress.reports);
+  return output->path ? write_file(sweep, &progress) : print_rows(sweep, &progress);
 }
 
 static ExitStatus run_sweep(Sweep *sweep) {
@@ -169,7 +201,7 @@ static ExitStatus run_sweep(Sweep *sweep) {
   if (dry) return EXIT_DONE;
   stop_set_mode(STOP_ON_REQUEST);
   ranks_share(ranks, &sweep->output.is_finished, sizeof(bool));
-  if (sweep->output.is_finished) return leads ? report_file(sweep, "already done") : EXIT_DONE;
+  if (sweep->output.is_finished) return leads ? output_report(&sweep->output, "already done") : EXIT_DONE;
   if (leads) return lead(sweep);
   farm_follow(&sweep->farm);
   return EXIT_DONE;
@@ -181,8 +213,8 @@ static ExitStatus run(const Arguments *arguments) {
   Sweep sweep = {.arguments = arguments, .start_seconds = clock_seconds(), .job.arena = arguments->arena};
   stop_set_mode(STOP_AT_ONCE);
   Ranks ranks = ranks_start();
-  sweep.output = (Output){.path = command_flag(arguments, OUTPUT), .space = &sweep.space, .resolved = &sweep.resolved};
-  sweep.farm = (Farm){.ranks = &ranks, .space = &sweep.space};
+  sweep.output = (Output){arguments->arena, command_flag(arguments, OUTPUT), .manifest = &sweep.manifest};
+  sweep.farm = (Farm){&ranks, {&sweep.space, shard_whole(0), .pace_seconds = farm_pace_seconds(ranks.count)}};
   ExitStatus status = run_sweep(&sweep);
   output_close(&sweep.output);
   space_close(&sweep.space);

@@ -7,9 +7,12 @@
 #include "sim/base/bits.h"
 #include "sim/base/text.h"
 #include <endian.h>
+#include <errno.h>
 #include <hdf5_hl.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { TRACKED = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED, MISSING_CODE = -1 };
 // A column this short lies in its dataset's header, which has a checksum too. An index of chunks would outweigh it.
@@ -42,15 +45,29 @@ void hdf_add_group(HdfFile *file, const char *path) {
 
 HdfFile hdf_create(Arena *arena, const char *path) {
   hid_t access = hdf_access(), list = creation_list(H5P_FILE_CREATE);
-  HdfFile file = {.arena = arena, .ok = true};
+  HdfFile file = {.arena = arena, .texts.escape = arena->escape, .ok = true};
   file.file = check(&file, H5Fcreate(path, H5F_ACC_EXCL, list, access));
   hdf_release(list);
   hdf_add_group(&file, "types");
   return file;
 }
 
+bool hdf_create_temporary(Arena *arena, HdfFile *file, Error *error) {
+  const char *home = getenv("TMPDIR");
+  if (!home || !*home) home = "/tmp";
+  char *folder = arena_printf(arena, "%s/warpfarm-XXXXXX", home);
+  if (!mkdtemp(folder))
+    return error_at(error, home, 0, "cannot make a temporary file: %s; set TMPDIR", strerror(errno));
+  const char *path = arena_printf(arena, "%s/rows.h5", folder);
+  *file = hdf_create(arena, path);
+  unlink(path);
+  rmdir(folder);
+  return true;
+}
+
 // The library crashes if it closes a file that it cannot write, so such a file stays open until the program ends.
 bool hdf_close(HdfFile *file) {
+  arena_free(&file->texts);
   if (file->ok) check(file, H5Fflush(file->file, H5F_SCOPE_GLOBAL));
   if (file->ok) check(file, H5Fclose(file->file));
   return file->ok;
@@ -183,13 +200,14 @@ static void write_block(HdfTable *table, size_t count) {
     void *values = column->is_enum ? (void *)codes : cells;
     table->file->ok = hdf_transfer(column->dataset, column->type, table->written - count, count, values, true);
   }
+  arena_free(&table->file->texts);
 }
 
 // A byte for the kind, which is 0 for a missing value; then 8 bytes, low byte first, or a word and a zero.
 static void hash_row(const HdfTable *table, const Value *values, size_t row) {
   uint8_t bytes[9 * table->field_count + 1], *end = bytes;
   for (size_t i = 0; i < table->field_count; i++) {
-    ValueKind kind = value_as_stored(values[i]).kind == VALUE_MISSING ? VALUE_MISSING : table->fields[i].head.kind;
+    ValueKind kind = values[i].kind == VALUE_MISSING ? VALUE_MISSING : table->fields[i].head.kind;
     *end++ = (uint8_t)kind;
     if (kind == VALUE_WORD) {
       sha256_add(table->hash, bytes, (size_t)(end - bytes));
@@ -212,7 +230,7 @@ void hdf_add_row(HdfTable *table, const Value *values) {
       size_t code = words_add(table->file->arena, words, value.word);
       value = table->columns[i].is_enum ? value_of_integer((int64_t)code) : value_of_word(words->list.items[code]);
     } else if (value.kind == VALUE_WORD) {
-      value.word = text_as_utf8(table->file->arena, value.word);
+      value.word = arena_printf(&table->file->texts, "%s", text_as_utf8(&table->file->texts, value.word));
     }
     column_set(&table->block.columns[i], row, value);
   }

@@ -7,6 +7,7 @@
 // A file being written. After a failure `ok` stays false and further calls do no harm, so it is checked once.
 typedef struct {
   Arena *arena;
+  Arena texts; // of the rows that are not yet written
   hid_t file;
   bool ok;
 } HdfFile;
@@ -22,6 +23,7 @@ typedef struct {
 } HdfTable;
 
 HdfFile hdf_create(Arena *arena, const char *path);
+bool hdf_create_temporary(Arena *arena, HdfFile *file, Error *error); // without a name, in TMPDIR
 bool hdf_close(HdfFile *file);
 void hdf_add_group(HdfFile *file, const char *path);
 void hdf_add_text(HdfFile *file, const char *path, const char *text);

@@ -1,7 +1,9 @@
-// Labels and parameters are worked out again from the point's number, and only metrics come from the row.
+// A column's name, unit and meaning come from the tables of parameters and metrics, or from a kernel's text.
 // The words of `workload` and `arch` are in the order of the inputs, so that their codes index /provenance.
 #include "driver/layout.h"
 
+#include "sim/base/bits.h"
+#include "sim/metrics.h"
 #include <string.h>
 
 static Words *words_of(Arena *arena, const char *const *list) {
@@ -16,9 +18,12 @@ static Field label(Arena *arena, const char *name, const char *description, bool
                  .is_complete = true};
 }
 
-Field layout_point_field(void) {
-  return (Field){{"point", "", "the number of the row in /points, from 0", VALUE_INTEGER, .role = ROLE_LABEL},
-                 .is_complete = true};
+Field layout_plain_field(const char *name, const char *unit, const char *description, ValueKind kind, Role role) {
+  return (Field){{name, unit, description, kind, .role = role}, .is_complete = true};
+}
+
+static Field point_field(void) {
+  return layout_plain_field("point", "", "the number of the row in /points, from 0", VALUE_INTEGER, ROLE_LABEL);
 }
 
 Field layout_machine_field(Arena *arena, const Param *param) {
@@ -27,11 +32,10 @@ Field layout_machine_field(Arena *arena, const Param *param) {
                  .is_complete = true};
 }
 
-static void add_labels(Layout *layout, Arena *arena) {
-  const Space *space = layout->space;
+static void add_labels(Layout *layout, const Space *space, Arena *arena) {
   const Inputs *inputs = &space->inputs;
   Field *fields = VECTOR_ADD(arena, layout->fields, space->designs ? 4U : 3U);
-  fields[0] = layout_point_field();
+  fields[0] = point_field();
   fields[1] = label(arena, "workload", "what ran", inputs->row_workloads);
   for (size_t i = 0; i < inputs->workloads.count; i++)
     words_add(arena, fields[1].words, inputs->workloads.items[i].name);
@@ -47,8 +51,8 @@ static void add_labels(Layout *layout, Arena *arena) {
 }
 
 static Field variable_field(const Space *space, Variable *variable) {
-  Field field = {{variable->name.text, "", "a free variable of the job",
-                  variable->kind ? variable->kind : VALUE_INTEGER, ROLE_PARAMETER, variable->origin, NULL, NULL},
+  Field field = {{variable->name.text, "", "a free variable of the job", layout_kind(variable), ROLE_PARAMETER,
+                  variable->origin, NULL, NULL},
                  .words = &variable->words,
                  .is_complete = !variable->formula && !(variable->is_free && variable->cells),
                  .has_negative = variable->has_negative};
@@ -76,22 +80,25 @@ static Field metric_field(Arena *arena, const Metric *metric) {
 
 Layout layout_make(const Space *space) {
   Arena *arena = space->job->arena;
-  Layout layout = {.space = space};
-  add_labels(&layout, arena);
+  Layout layout = {0};
+  add_labels(&layout, space, arena);
   for (size_t i = 0; i < space->variables.count; i++)
     *VECTOR_ADD(arena, layout.fields, 1) = variable_field(space, &space->variables.items[i]);
   for (size_t i = 0; i < metric_count; i++) *VECTOR_ADD(arena, layout.fields, 1) = metric_field(arena, &metrics[i]);
   return layout;
 }
 
-void layout_values(const Layout *layout, uint64_t number, Row row, Value *values) {
-  const Space *space = layout->space;
-  Point point;
-  space_point(space, number, &point);
-  *values++ = value_of_integer((int64_t)number);
-  *values++ = value_of_word(space->inputs.workloads.items[point.workload].name);
-  *values++ = value_of_word(space->inputs.archs.items[point.arch].name);
-  if (space->designs) *values++ = column_get(space->designs, point.row);
-  for (size_t i = 0; i < space->variables.count; i++) *values++ = point.values[i];
-  for (size_t i = 0; i < metric_count; i++) *values++ = row_next_metric(&row, &metrics[i]);
+Layout layout_parts(Arena *arena) {
+  const Field fields[] = {
+      point_field(),
+      layout_plain_field("application", "", "the number of the application in its point, from 0", VALUE_INTEGER,
+                         ROLE_LABEL),
+      layout_plain_field("launch", "", "the number of the launch in its workload, from 1", VALUE_INTEGER, ROLE_LABEL),
+      layout_plain_field("kernel", "", "the name of the kernel", VALUE_WORD, ROLE_LABEL),
+      layout_plain_field("cycles", "cycles", "from the launch's start to its end", VALUE_INTEGER, ROLE_METRIC),
+      layout_plain_field("warp_instructions", "instructions", "instructions issued", VALUE_INTEGER, ROLE_METRIC),
+      layout_plain_field("thread_instructions", "instructions", "their active lanes", VALUE_INTEGER, ROLE_METRIC)};
+  Layout layout = {0};
+  memcpy(VECTOR_ADD(arena, layout.fields, LENGTH(fields)), fields, sizeof fields);
+  return layout;
 }

@@ -1,6 +1,6 @@
-// The columns of /points for a job, and their values at a point. A result file and a printed table both use it.
+// The columns of a table. A result file, a journal and a printed table all go by these.
 #pragma once
-#include "driver/farm/row.h"
+#include "driver/job/space.h"
 
 // A column, with what must be known of its values before the first is stored.
 typedef struct {
@@ -11,13 +11,18 @@ typedef struct {
 } Field;
 
 typedef struct {
-  const Space *space;
-  VECTOR(Field) fields; // point, workload, arch, design if there is one, the variables, the metrics
+  VECTOR(Field) fields;
 } Layout;
 
+// Of /points: point, workload, arch, design if there is one, the variables, the metrics. row.c fills them in this
+// order.
 Layout layout_make(const Space *space);
-// Fills a value for each field.
-void layout_values(const Layout *layout, uint64_t number, Row row, Value *values);
+// Of /parts. The words of `kernel` are known only once all rows are.
+Layout layout_parts(Arena *arena);
 
-Field layout_point_field(void);
+Field layout_plain_field(const char *name, const char *unit, const char *description, ValueKind kind, Role role);
 Field layout_machine_field(Arena *arena, const Param *param);
+// The kind of the variable's column.
+static inline ValueKind layout_kind(const Variable *variable) {
+  return variable->kind ? variable->kind : VALUE_INTEGER;
+}

@@ -1,109 +1,137 @@
-// The result is written inside the journal's folder and then renamed, so a kill at any moment leaves either the whole
-// file or the whole journal, and a reader that has the old file open keeps it.
+// The result is written inside the journal's folder, synced, and then given its name. The journal goes only once that
+// name is on disk too. So a kill or a crash at any moment leaves either the whole file or the whole journal, and a
+// reader that has an old file open keeps it.
 #include "driver/output.h"
 
+#include "driver/farm/progress.h"
 #include "driver/overwrite.h"
 #include "driver/results_write.h"
-#include "sim/base/embedded.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static Arena *arena_of(const Output *output) { return output->space->job->arena; }
 
 static bool refuse(Error *error) {
   error_append(error, "; choose another output, or discard it with --force");
   return false;
 }
 
-static bool fail_system(const char *path, const char *action, Error *error) {
-  return error_at(error, path, 0, "cannot %s: %s", action, strerror(errno));
-}
-
 // Passes if there is no file, or it is the finished result of this very job.
 static bool check_existing(Output *output, Error *error) {
   if (access(output->path, F_OK)) return true;
   Results results;
-  bool ours = results_open(arena_of(output), output->path, &results, error);
+  Manifest found;
+  bool readable = results_open(output->arena, output->path, &results, error) && manifest_read(&results, &found, error);
   results_close(&results);
-  if (!ours) return refuse(error);
-  if (strcmp(results.model_sha256, embedded_model_sha256) != 0)
-    error_format(error, "%s: holds the results of another version of warpfarm's model", output->path);
-  else if (strcmp(results.job_sha256, output->resolved->sha256) != 0)
-    error_format(error, "%s: holds the results of another job", output->path);
-  else
-    output->is_finished = true;
-  return output->is_finished || refuse(error);
+  if (!readable) return refuse(error);
+  if ((output->is_finished = manifest_tag(&found) == manifest_tag(output->manifest))) return true;
+  error_format(error, "%s: holds the results of ", output->path);
+  manifest_append_difference(output->arena, &found, output->manifest, error);
+  return refuse(error);
+}
+
+static const char *home_of(const Output *output) {
+  const char *slash = strrchr(output->path, '/');
+  return slash ? arena_printf(output->arena, "%.*s/", (int)(slash - output->path), output->path) : ".";
 }
 
 static bool check_place(const Output *output, Error *error) {
   struct stat status;
-  const char *path = output->path, *slash = strrchr(path, '/');
+  const char *path = output->path;
   if (!lstat(path, &status) && (stat(path, &status) || !S_ISREG(status.st_mode)))
     return error_at(error, path, 0, "is not a plain file; -o takes the name of one, such as out.h5");
-  const char *folder = slash ? arena_printf(arena_of(output), "%.*s/", (int)(slash - path), path) : ".";
-  return !access(folder, F_OK) || error_at(error, path, 0, "cannot write in %s: %s", folder, strerror(errno));
+  const char *home = home_of(output);
+  return !access(home, F_OK) || error_at(error, path, 0, "cannot write in %s: %s", home, strerror(errno));
 }
 
-static bool begin(Output *output, const char *folder, Error *error) {
-  Identity identity = {output->resolved->sha256, embedded_model_sha256, output->space->count};
-  if (!journal_open(arena_of(output), folder, identity, &output->journal, error)) return refuse(error);
-  Range *gaps;
-  output->resumed = output->space->count;
-  for (size_t i = journal_gaps(&output->journal, &gaps); i--;) output->resumed -= gaps[i].count;
-  return journal_begin(&output->journal, error);
+// A file or a folder. Some file systems cannot sync the second, and say so in several ways.
+static bool sync_path(const char *path, int flags) {
+  int file = open(path, flags | O_CLOEXEC);
+  bool ok = file >= 0 && (!fsync(file) || errno == EINVAL || errno == ENOTSUP || errno == EBADF);
+  if (file >= 0) close(file);
+  return ok || (file < 0 && errno == EACCES);
 }
 
-bool output_open(Output *output, bool force, Error *error) {
-  if (!output->path) return begin(output, NULL, error);
-  const char *folder = arena_printf(arena_of(output), "%s.journal", output->path);
-  const char *log = arena_printf(arena_of(output), "%s.log", output->path);
-  const Words *inputs = &output->space->inputs.paths;
-  if (!overwrite_check(output->path, inputs->list.items, inputs->list.count, error) ||
-      !overwrite_check(log, inputs->list.items, inputs->list.count, error))
+static bool remove_journal(Output *output, Error *error) {
+  uint64_t tag = manifest_tag(output->manifest);
+  journal_close(&output->journal); // NFS cannot remove a folder while a file in it is open
+  const char *folder = journal_folder(output->arena, output->path);
+  if (access(folder, F_OK)) return true;
+  return (sync_path(home_of(output), O_RDONLY) || error_system(error, output->path, "sync its folder")) &&
+         journal_remove(folder, &tag, error);
+}
+
+bool output_is_overtaken(Output *output) {
+  Error unused;
+  if (output->path && check_existing(output, &unused) && output->is_finished) remove_journal(output, &unused);
+  return output->is_finished;
+}
+
+static bool begin(Output *output, const char *folder, int ranks, Error *error) {
+  if (!journal_open(output->arena, folder, output->manifest, &output->journal, error)) return refuse(error);
+  output->resumed = journal_count(&output->journal);
+  return journal_begin(&output->journal, ranks, error);
+}
+
+bool output_open(Output *output, const Words *inputs, bool force, int ranks, Error *error) {
+  if (!output->path) return begin(output, NULL, ranks, error);
+  const char *path = output->path, *folder = journal_folder(output->arena, path);
+  const char *log = arena_printf(output->arena, "%s.log", path);
+  if (!overwrite_check(path, inputs->list.items, inputs->list.count, error) ||
+      !overwrite_check(log, inputs->list.items, inputs->list.count, error) || !check_place(output, error))
     return false;
-  if (!check_place(output, error) || (!force && !check_existing(output, error))) return false;
+  if (!force && !check_existing(output, error)) return false;
   if (output->is_finished) { // a run may have been killed between its last two steps
-    Identity identity = {output->resolved->sha256, embedded_model_sha256, output->space->count};
-    if (journal_open(arena_of(output), folder, identity, &output->journal, error)) journal_remove(folder, error);
+    remove_journal(output, error);
     return true;
   }
-  if (force && !journal_remove(folder, error)) return false;
-  if (!begin(output, folder, error)) return false;
-  if (!(output->log = fopen(log, "ae"))) return fail_system(log, "write", error);
-  return !force || !unlink(output->path) || errno == ENOENT || fail_system(output->path, "remove it", error);
+  if (force && !journal_remove(folder, NULL, error)) return false;
+  if (!begin(output, folder, ranks, error)) return !force && output_is_overtaken(output);
+  if (!(output->log = fopen(log, "ae"))) return error_system(error, log, "write");
+  return !force || !unlink(path) || errno == ENOENT || error_system(error, path, "remove it");
 }
 
-static bool sync_file(const char *path) {
-  int file = open(path, O_WRONLY | O_CLOEXEC);
-  bool ok = file >= 0 && (!fsync(file) || errno == EINVAL);
-  if (file >= 0) close(file);
-  return ok;
+static bool write_partial(Output *output, const char *partial, bool (*go_on)(void), Error *error) {
+  HdfFile file = hdf_create(output->arena, partial);
+  bool ok = results_write(&file, &output->journal, go_on, error);
+  if (!hdf_close(&file) && ok) ok = results_write_fail(error);
+  return ok ? sync_path(partial, O_WRONLY) || error_system(error, output->path, "write")
+            : error_locate(error, output->path, 0);
 }
 
-bool output_finish(Output *output, Error *error) {
+// Another file may have taken the name during a long run. A link never replaces one, but not every disk has links.
+static bool publish(Output *output, const char *partial, Error *error) {
+  if (!link(partial, output->path)) return true;
+  return check_existing(output, error) &&
+         (output->is_finished || !rename(partial, output->path) || error_system(error, output->path, "write"));
+}
+
+bool output_finish(Output *output, bool (*go_on)(void), Error *error) {
   const char *partial = journal_scratch_path(&output->journal);
-  bool ok = results_write(partial, output->space, output->resolved, &output->journal, error) ||
-            error_locate(error, output->path, 0);
-  // Another file may have taken the name during a long run.
-  ok = ok && check_existing(output, error);
-  ok = ok && (output->is_finished || (sync_file(partial) && !rename(partial, output->path)) ||
-              fail_system(output->path, "write", error));
-  if (!ok) {
-    unlink(partial);
-    return false;
-  }
-  journal_close(&output->journal); // NFS cannot remove a folder while a file in it is open
-  return journal_remove(output->journal.folder, error);
+  bool ok = write_partial(output, partial, go_on, error) && publish(output, partial, error);
+  unlink(partial);
+  Error leftover;
+  if (ok && !remove_journal(output, &leftover)) command_warn("%s", leftover.message);
+  return ok;
 }
 
-bool output_count(const Output *output, Outcomes *outcomes, Error *error) {
+ExitStatus output_report(const Output *output, const char *how) {
   Results results;
-  bool ok = results_open(arena_of(output), output->path, &results, error) && results_count(&results, outcomes, error);
+  Outcomes outcomes;
+  Error line;
+  bool ok = results_open(output->arena, output->path, &results, &line) && results_count(&results, &outcomes, &line);
   results_close(&results);
-  return ok;
+  if (!ok) return command_fail(EXIT_ERROR, &line);
+  uint64_t count = outcomes.ok + outcomes.infeasible + outcomes.failed;
+  error_format(&line, "%s: %" PRIu64 " point%s %s", output->path, count, count == 1 ? "" : "s", how);
+  if (outcomes.infeasible || outcomes.failed)
+    error_append(&line, " (%" PRIu64 " ok, %" PRIu64 " infeasible, %" PRIu64 " failed; %s.log says why)", outcomes.ok,
+                 outcomes.infeasible, outcomes.failed, output->path);
+  fprintf(stderr, "%s\n", line.message);
+  progress_log(output->log, "%s", line.message);
+  return outcomes.failed ? EXIT_FAILED_ROWS : EXIT_DONE;
 }
 
 void output_close(Output *output) {

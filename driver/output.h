@@ -1,23 +1,26 @@
-// The three files of a run with -o: OUT.h5, the folder OUT.h5.journal, and OUT.h5.log.
+// The three files of a run or a merge: OUT.h5, the folder OUT.h5.journal, and OUT.h5.log.
 // OUT.h5 appears only when it is complete, and what is not this job's is never replaced without --force.
 #pragma once
+#include "driver/command.h"
 #include "driver/farm/journal.h"
-#include "driver/job/resolved.h"
-#include "driver/results.h"
 
 typedef struct {
+  Arena *arena;
   const char *path; // NULL if the rows are only printed; then there is no log, and the journal is temporary
-  const Space *space;
-  const Resolved *resolved;
+  const Manifest *manifest;
   Journal journal;
   FILE *log;
-  bool is_finished; // by an earlier run, so there is nothing to do
-  uint64_t resumed; // points that the journal already has
+  bool is_finished; // by another run, so there is nothing to do
+  uint64_t resumed; // rows that the journal already has
 } Output;
 
-// Fill the first three fields. This finds all that could keep the result from being written. Close it in any case.
-bool output_open(Output *output, bool force, Error *error);
-// Writes the result from the complete journal, and removes that.
-bool output_finish(Output *output, Error *error);
-bool output_count(const Output *output, Outcomes *outcomes, Error *error);
+// Fill the first three fields. This finds all that could keep the result from being written, such as its being one of
+// `inputs`. Close it in any case.
+bool output_open(Output *output, const Words *inputs, bool force, int ranks, Error *error);
+// Writes the result from the complete journal, and removes that. `go_on` is as for results_write.
+bool output_finish(Output *output, bool (*go_on)(void), Error *error);
+// Whether another run of this job has finished in the meantime. If so, what is left of the journal goes.
+bool output_is_overtaken(Output *output);
+// Says "OUT.h5: N points HOW" and how they came out, and gives the exit status for that.
+ExitStatus output_report(const Output *output, const char *how);
 void output_close(Output *output);

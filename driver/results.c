@@ -65,11 +65,16 @@ bool results_open(Arena *arena, const char *path, Results *results, Error *error
   if (access(path, R_OK)) {
     error_format(error, "%s", strerror(errno));
     if (!access(arena_printf(arena, "%s.journal", path), F_OK))
-      error_append(error, "; its run has not finished, and the same 'warpfarm run' resumes it");
+      error_append(error, "; its run has not finished: see 'warpfarm status', or 'warpfarm export' the rows so far");
     return error_locate(error, path, 0);
   }
   if (!results_recognise(path)) return error_at(error, path, 0, "is not a warpfarm result file");
-  hid_t file = results->handle = H5Fopen(path, H5F_ACC_RDONLY, hdf_access());
+  return results_adopt(arena, path, H5Fopen(path, H5F_ACC_RDONLY, hdf_access()), results, error);
+}
+
+bool results_adopt(Arena *arena, const char *path, int64_t handle, Results *results, Error *error) {
+  *results = (Results){.arena = arena, .path = path, .handle = handle};
+  hid_t file = handle;
   if (file < 0) return error_at(error, path, 0, "the HDF5 file is cut off or damaged");
   if (strcmp(text_attribute(arena, file, "format"), RESULTS_FORMAT) != 0)
     return error_at(error, path, 0, "is an HDF5 file, but not a warpfarm result file");
@@ -77,6 +82,9 @@ bool results_open(Arena *arena, const char *path, Results *results, Error *error
   results->model_sha256 = text_attribute(arena, file, "model_sha256");
   results->job_sha256 = text_attribute(arena, file, "job_sha256");
   results->rows_sha256 = text_attribute(arena, file, "rows_sha256");
+  read_attribute(file, "shard_index", H5T_NATIVE_INT64, &results->shard_index);
+  read_attribute(file, "shard_count", H5T_NATIVE_INT64, &results->shard_count);
+  read_attribute(file, "job_points", H5T_NATIVE_INT64, &results->job_points);
   if (!read_attribute(file, "format_version", H5T_NATIVE_INT64, &results->format_version))
     return damaged(results, "format_version", error);
   if (results->format_version <= RESULTS_FORMAT_VERSION) return true;
@@ -174,6 +182,8 @@ bool results_table(const Results *results, const char *name, ResultsTable *table
   if (!strcmp(name, "parts") && !results_require_parts(results, error)) return false;
   if (H5Literate_by_name(results->handle, name, H5_INDEX_CRT_ORDER, H5_ITER_INC, NULL, open_column, table, 0) < 0)
     return damaged(results, name, error);
+  // The rows of a journal of format 1 come without provenance.
+  if (!H5Lexists(results->handle, "provenance", H5P_DEFAULT) && !*results->warpfarm_version) return true;
   return strcmp(name, "points") != 0 || (add_defaults(table, "arch", "provenance/archs", ORIGIN_ARCH, error) &&
                                          add_defaults(table, "workload", "provenance/kernels", ORIGIN_KERNEL, error));
 }
@@ -236,6 +246,14 @@ bool results_read_block(const ResultsTable *table, size_t first, Arena *arena, T
     return false;
   }
   return true;
+}
+
+Coding results_coding(const ResultsTable *table, const Column *head) {
+  const StoredColumn *stored = &table->stored[head - table->heads.columns];
+  Coding coding = {.words = stored->words, .has_fill = H5Aexists(stored->dataset, "_FillValue") > 0};
+  while (coding.word_count < stored->word_count && stored->words[coding.word_count]) coding.word_count++;
+  coding.has_negative = coding.has_fill && stored->fill == INT64_MIN;
+  return coding;
 }
 
 bool results_read_table(const Results *results, const char *name, Table *table, Error *error) {

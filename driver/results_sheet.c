@@ -2,6 +2,7 @@
 #include "driver/results_sheet.h"
 
 #include "analysis/baseline.h"
+#include "driver/unfinished.h"
 #include "sim/base/bits.h"
 #include <string.h>
 
@@ -53,7 +54,7 @@ static bool add_speedup(Sheet *points, const char *choice, Error *error) {
 
 bool results_sheet_open(Arena *arena, const char *path, const char *baseline, ResultsSheet *file, Error *error) {
   *file = (ResultsSheet){.tables.points = &file->points};
-  if (!results_open(arena, path, &file->results, error) ||
+  if (!unfinished_open(arena, path, &file->results, error) ||
       !open_table(file, "points", &file->stored_points, &file->points, error) ||
       !check_columns(file, NEEDED_WORDS, LENGTH(NEEDED_WORDS), true, error) ||
       !check_columns(file, NEEDED_NUMBERS, LENGTH(NEEDED_NUMBERS), false, error))

@@ -1,7 +1,10 @@
-// Writes a result file from a complete journal.
+// Writes a result file from a manifest and the rows that a journal has.
 #pragma once
 #include "driver/farm/journal.h"
-#include "driver/job/resolved.h"
+#include "driver/hdf_table.h"
 
-// `path` must not exist. A failure may leave a part of it.
-bool results_write(const char *path, const Space *space, const Resolved *resolved, Journal *journal, Error *error);
+// Fills a new file, which the caller closes. `go_on` may be NULL; it is asked after each block of rows, and if it says
+// no, this fails.
+bool results_write(HdfFile *file, Journal *journal, bool (*go_on)(void), Error *error);
+// The message for a file that could not be written or closed.
+bool results_write_fail(Error *error);

@@ -51,6 +51,7 @@ void summary_print_plan(const Space *space, FILE *out) {
 }
 
 typedef struct {
+  Arena *arena;
   Layout layout;
   Table table;
   bool all_ok;
@@ -60,8 +61,15 @@ static bool gather_row(void *context, uint64_t number, Row row, Error *error) {
   (void)error;
   Gathered *gathered = context;
   Value values[gathered->table.column_count];
-  layout_values(&gathered->layout, number, row, values);
-  for (size_t i = 0; i < gathered->table.column_count; i++) column_set(&gathered->table.columns[i], number, values[i]);
+  row_decode(&gathered->layout, &row.values, values);
+  for (size_t i = 0; i < gathered->table.column_count; i++) {
+    Words *words = gathered->layout.fields.items[i].words; // its copy of a word outlives the row
+    if (values[i].kind == VALUE_WORD) {
+      size_t code = words_add(gathered->arena, words, values[i].word);
+      values[i].word = words->list.items[code];
+    }
+    column_set(&gathered->table.columns[i], number, values[i]);
+  }
   gathered->all_ok &= row.status == STATUS_OK;
   return true;
 }
@@ -102,7 +110,7 @@ static int without_last_newlines(const char *text) {
 
 bool summary_print_rows(const Space *space, Journal *journal, FILE *out, Error *error) {
   const Job *job = space->job;
-  Gathered gathered = {layout_make(space), {.row_count = space->count}, true};
+  Gathered gathered = {job->arena, layout_make(space), {.row_count = space->count}, true};
   for (size_t i = 0; i < gathered.layout.fields.count; i++)
     table_add(job->arena, &gathered.table, gathered.layout.fields.items[i].head);
   if (!journal_walk(journal, gather_row, &gathered, error)) return false;

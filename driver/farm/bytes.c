@@ -2,6 +2,7 @@
 // A section's size has a fixed four bytes, so that it can be filled in after its content.
 #include "driver/farm/bytes.h"
 
+#include "sim/base/bits.h"
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,11 +27,12 @@ void bytes_add(Bytes *bytes, const void *data, size_t size) {
 }
 
 void bytes_add_number(Bytes *bytes, uint64_t number) {
-  uint8_t encoded[10];
-  size_t size = 0;
-  for (; number >= 0x80; number >>= 7) encoded[size++] = (uint8_t)(number | 0x80);
-  encoded[size++] = (uint8_t)number;
-  bytes_add(bytes, encoded, size);
+  enum { LONGEST = 10 };
+  uint8_t *end = bytes_extend(bytes, LONGEST);
+  if (!end) return;
+  for (; number >= 0x80; number >>= 7) *end++ = (uint8_t)(number | 0x80);
+  *end++ = (uint8_t)number;
+  bytes->size = (size_t)(end - bytes->data);
 }
 
 void bytes_add_text(Bytes *bytes, const char *text) { bytes_add(bytes, text, strlen(text) + 1); }
@@ -79,4 +81,18 @@ Cursor cursor_section(Cursor *cursor) {
   }
   cursor->at = cursor->end;
   return *cursor;
+}
+
+uint64_t bytes_checksum(Cursor bytes) {
+  size_t size = cursor_left(bytes);
+  uint64_t sum = size;
+  for (size_t at = 0; at < size; at += sizeof sum) {
+    uint64_t word = 0;
+    if (size - at >= sizeof word) // a copy of a constant size is one load
+      memcpy(&word, bytes.at + at, sizeof word);
+    else
+      memcpy(&word, bytes.at + at, size - at);
+    sum = mix64(sum ^ le64toh(word));
+  }
+  return sum;
 }

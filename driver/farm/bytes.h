@@ -33,3 +33,6 @@ static inline size_t cursor_left(Cursor cursor) { return (size_t)(cursor.end - c
 uint64_t cursor_number(Cursor *cursor);
 const char *cursor_text(Cursor *cursor);
 Cursor cursor_section(Cursor *cursor);
+
+// Against damage, not against malice. Journals store it.
+uint64_t bytes_checksum(Cursor bytes);

@@ -1,32 +1,24 @@
 // Every rank has a pool of workers and sends rank 0 reports: the rows that it has finished, the points that it hands
-// back, and how many it wants. Rank 0 journals the rows and answers each report with one grant: a range, nothing for
+// back, and how many it wants. Rank 0 journals the rows and answers each report with one grant: ranges, nothing for
 // now, or the order to stop. A rank has at most one report unanswered, and ends with one that needs no answer, so
 // nobody is left waiting. Rank 0's own pool goes through the same two steps, without the messages.
+// The more ranks there are, the more seldom each reports, and the more work it keeps in hand for the time between.
 #include "driver/farm/farm.h"
 
 #include "driver/farm/clock.h"
-#include "driver/farm/pool.h"
+#include "driver/farm/protocol.h"
 #include "driver/farm/stop.h"
 #include "sim/base/bits.h"
+#include <math.h>
 #include <unistd.h>
 
 static const double LOOK_SECONDS = 0.001;    // between looks for a message
 static const double RETRY_SECONDS = 0.02;    // before a rank asks again after it got nothing
 static const double HEARTBEAT_SECONDS = 0.2; // the longest that a rank is silent, and so deaf to an order to stop
+static const double FLUSH_SECONDS = 0.02;    // the longest that rank 0 gathers rows before it writes them
+static const double REPORTS_A_SECOND = 20000, SLOWEST_PACE_SECONDS = 1;
 
-typedef enum { REPORT_WORKING, REPORT_STOPPING, REPORT_LAST } ReportKind;
-
-typedef struct {
-  ReportKind kind;
-  uint64_t wanted;
-  const char *failure; // or empty
-  Cursor records;
-} Report;
-
-typedef struct {
-  Range range;
-  bool stop;
-} Grant;
+double farm_pace_seconds(int ranks) { return fmin(ranks / REPORTS_A_SECOND, SLOWEST_PACE_SECONDS); }
 
 // One rank's side.
 typedef struct {
@@ -37,7 +29,7 @@ typedef struct {
 
 static Member member_start(const Farm *farm) {
   Member member = {0};
-  member.pool = pool_start(farm->space, farm->threads, &member.failure);
+  member.pool = pool_start(&farm->work, &member.failure);
   return member;
 }
 
@@ -55,65 +47,46 @@ static Report member_report(Member *member) {
 }
 
 // The report that this answers has been dealt with.
-static void member_obey(Member *member, Grant grant) {
+static void member_obey(Member *member, const Grant *grant) {
   member->records.size = 0;
-  if (grant.range.count) pool_give(member->pool, grant.range);
-  if (!grant.stop) return;
+  for (size_t i = 0; i < grant->count; i++) pool_give(member->pool, grant->ranges[i]);
+  if (!grant->stop) return;
   pool_stop(member->pool, &member->records);
   member->pool = NULL;
 }
 
+// How long after the last report this one is due.
+static double report_delay(const Farm *farm, Pool *pool, Report report, bool was_refused) {
+  double pace = farm->work.pace_seconds;
+  if (report.kind != REPORT_WORKING || (!was_refused && pool_is_starved(pool))) return 0;
+  if (cursor_left(report.records) || (report.wanted && !was_refused)) return pace;
+  return fmax(pace, report.wanted ? RETRY_SECONDS : HEARTBEAT_SECONDS);
+}
+
 static void send_report(Report report, Bytes *message) {
-  message->size = 0;
-  bytes_add_number(message, report.kind);
-  bytes_add_number(message, report.wanted);
-  bytes_add_text(message, report.failure);
-  bytes_add(message, report.records.at, cursor_left(report.records));
+  protocol_write_report(report, message);
   ranks_send(0, message);
-}
-
-static Report read_report(const Bytes *message) {
-  Report report = {.records = bytes_cursor(message)};
-  report.kind = (ReportKind)cursor_number(&report.records);
-  report.wanted = cursor_number(&report.records);
-  report.failure = cursor_text(&report.records);
-  return report;
-}
-
-static void send_grant(int rank, Grant grant, Bytes *message) {
-  message->size = 0;
-  bytes_add_number(message, grant.range.first);
-  bytes_add_number(message, grant.range.count);
-  bytes_add_number(message, grant.stop);
-  ranks_send(rank, message);
-}
-
-static Grant await_grant(const Farm *farm, Pool *pool, Bytes *message) {
-  while (ranks_receive(farm->ranks, message) < 0) pool_wait(pool, LOOK_SECONDS / 4);
-  Cursor cursor = bytes_cursor(message);
-  Grant grant;
-  grant.range.first = cursor_number(&cursor);
-  grant.range.count = cursor_number(&cursor);
-  grant.stop = cursor_number(&cursor);
-  return grant;
 }
 
 void farm_follow(const Farm *farm) {
   Member member = member_start(farm);
   Bytes message = {0};
-  double ask_seconds = 0, beat_seconds = 0;
+  double sent_seconds = 0;
+  bool was_refused = false;
   while (member.pool) {
     Report report = member_report(&member);
-    double now = clock_seconds();
-    if (report.kind == REPORT_WORKING && !member.records.size && now < (report.wanted ? ask_seconds : beat_seconds)) {
-      pool_wait(member.pool, RETRY_SECONDS);
+    double now = clock_seconds(), due = sent_seconds + report_delay(farm, member.pool, report, was_refused);
+    if (now < due) {
+      pool_wait(member.pool, fmin(due - now, RETRY_SECONDS));
       continue;
     }
+    Grant grant;
     send_report(report, &message);
-    Grant grant = await_grant(farm, member.pool, &message);
-    member_obey(&member, grant);
-    ask_seconds = grant.range.count ? now : now + RETRY_SECONDS;
-    beat_seconds = now + HEARTBEAT_SECONDS;
+    while (ranks_receive(farm->ranks, &message) < 0) pool_wait(member.pool, LOOK_SECONDS / 4);
+    protocol_read_grant(&message, &grant);
+    member_obey(&member, &grant);
+    sent_seconds = now;
+    was_refused = report.wanted && !grant.count;
   }
   send_report(member_report(&member), &message);
   bytes_free(&message);
@@ -125,10 +98,11 @@ typedef struct {
   const Farm *farm;
   Journal *journal;
   Progress *progress;
-  VECTOR(Range) open; // points that nobody holds; the next are last
+  VECTOR(Range) open; // rows that nobody holds; the next are last
   uint64_t open_count;
   int members; // that have not sent their last report
   bool stopping, failed, journal_failed;
+  double flushed_seconds;
   Error *error;
 } Leader;
 
@@ -143,70 +117,94 @@ static void note_failure(Leader *leader, const char *message, int rank) {
   leader->failed = leader->stopping = true;
 }
 
+static bool check_journal(Leader *leader, bool ok, const Error *error) {
+  leader->journal_failed = !ok;
+  if (!ok) note_failure(leader, error->message, 0);
+  return ok;
+}
+
 static void take_record(Leader *leader, Record record) {
   Error error;
-  if (!cursor_left(record.rows)) {
+  if (!cursor_left(record.rows))
     reopen(leader, record.range);
-  } else if (!leader->journal_failed) {
-    leader->journal_failed = !journal_append(leader->journal, record, &error);
-    if (leader->journal_failed)
-      note_failure(leader, error.message, 0);
-    else
-      progress_add(leader->progress, record);
+  else if (!leader->journal_failed && check_journal(leader, journal_append(leader->journal, record, &error), &error))
+    progress_add(leader->progress, record);
+}
+
+static void flush(Leader *leader, double least_seconds) {
+  Error error;
+  double now = clock_seconds();
+  if (leader->journal_failed || now < leader->flushed_seconds + least_seconds) return;
+  leader->flushed_seconds = now;
+  check_journal(leader, journal_flush(leader->journal, &error), &error);
+}
+
+// Grants shrink towards the end, so that all ranks finish together.
+static void hand_out(Leader *leader, uint64_t wanted, Grant *grant) {
+  wanted = min64(wanted, divide_up(leader->open_count, (uint64_t)leader->farm->ranks->count));
+  while (wanted && grant->count < GRANT_RANGE_LIMIT) {
+    Range *next = &leader->open.items[leader->open.count - 1], range = {next->first, min64(next->count, wanted)};
+    grant->ranges[grant->count++] = range;
+    next->first += range.count;
+    next->count -= range.count;
+    wanted -= range.count;
+    leader->open_count -= range.count;
+    if (!next->count) leader->open.count--;
   }
 }
 
-// Ranges shrink towards the end, so that all ranks finish together.
-static Range hand_out(Leader *leader, uint64_t wanted) {
-  if (!leader->open.count) return (Range){0};
-  Range *next = &leader->open.items[leader->open.count - 1];
-  uint64_t share = divide_up(leader->open_count, (uint64_t)leader->farm->ranks->count);
-  Range range = {next->first, min64(next->count, min64(wanted, share))};
-  next->first += range.count;
-  next->count -= range.count;
-  leader->open_count -= range.count;
-  if (!next->count) leader->open.count--;
-  return range;
-}
-
-static Grant answer(Leader *leader, int rank, Report report) {
+static void answer(Leader *leader, int rank, Report report, Grant *grant) {
   for (Record record; record_next(&report.records, &record);) take_record(leader, record);
   if (*report.failure) note_failure(leader, report.failure, rank);
   leader->members -= report.kind == REPORT_LAST;
-  leader->stopping |= report.kind != REPORT_WORKING || leader->progress->done == leader->farm->space->count ||
-                      clock_seconds() >= leader->farm->deadline_seconds;
-  return leader->stopping ? (Grant){.stop = true} : (Grant){.range = hand_out(leader, report.wanted)};
+  leader->stopping |= report.kind != REPORT_WORKING || leader->progress->done == leader->journal->rows;
+  grant->stop = leader->stopping;
+  grant->count = 0;
+  if (!leader->stopping) hand_out(leader, report.wanted, grant);
 }
 
-// Serves at most one report for each rank, so that rank 0's own pool is not starved. Says whether there was any.
+// Serves reports for one look's time at most, so that rank 0's own pool is not starved. Says whether there was any.
 static bool serve_others(Leader *leader, Bytes *message) {
-  int served = 0;
-  for (int rank; served < leader->farm->ranks->count && (rank = ranks_receive(leader->farm->ranks, message)) >= 0;
-       served++) {
-    Report report = read_report(message);
-    Grant grant = answer(leader, rank, report);
-    if (report.kind != REPORT_LAST) send_grant(rank, grant, message);
+  uint64_t before = leader->progress->reports;
+  double until = clock_seconds() + LOOK_SECONDS;
+  for (int rank; clock_seconds() < until && (rank = ranks_receive(leader->farm->ranks, message)) >= 0;) {
+    Report report = protocol_read_report(message);
+    Grant grant;
+    answer(leader, rank, report, &grant);
+    leader->progress->reports++;
+    if (report.kind == REPORT_LAST) continue;
+    protocol_write_grant(&grant, message);
+    ranks_send(rank, message);
   }
-  return served;
+  flush(leader, FLUSH_SECONDS);
+  return leader->progress->reports > before;
+}
+
+static void open_gaps(Leader *leader) {
+  Arena arena = {.escape = leader->journal->arena->escape};
+  Range *gaps;
+  for (size_t i = journal_gaps(leader->journal, &arena, &gaps); i--;) reopen(leader, gaps[i]);
+  arena_free(&arena);
 }
 
 bool farm_lead(const Farm *farm, Journal *journal, Progress *progress, Error *error) {
   Leader leader = {
       .farm = farm, .journal = journal, .progress = progress, .members = farm->ranks->count, .error = error};
-  Range *gaps;
-  for (size_t i = journal_gaps(journal, &gaps); i--;) reopen(&leader, gaps[i]);
+  open_gaps(&leader);
   Member own = member_start(farm);
   Bytes message = {0};
+  Grant grant;
   while (own.pool) {
-    Grant grant = answer(&leader, 0, member_report(&own));
-    member_obey(&own, grant);
-    bool busy = serve_others(&leader, &message) || grant.range.count;
+    answer(&leader, 0, member_report(&own), &grant);
+    member_obey(&own, &grant);
+    bool busy = serve_others(&leader, &message) || grant.count;
     progress_show(progress);
     if (own.pool && !busy) pool_wait(own.pool, farm->ranks->count > 1 ? LOOK_SECONDS : RETRY_SECONDS);
   }
-  answer(&leader, 0, member_report(&own));
+  answer(&leader, 0, member_report(&own), &grant);
   while (leader.members)
     if (!serve_others(&leader, &message)) usleep((useconds_t)(LOOK_SECONDS * 1e6));
+  flush(&leader, 0);
   progress_end(progress);
   bytes_free(&message);
   bytes_free(&own.records);

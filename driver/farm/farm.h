@@ -1,15 +1,17 @@
-// Spreads the points of a space over ranks and their threads.
+// Spreads the rows of a shard over ranks and their threads.
 #pragma once
 #include "driver/farm/journal.h"
+#include "driver/farm/pool.h"
 #include "driver/farm/progress.h"
 #include "driver/farm/ranks.h"
 
 typedef struct {
   const Ranks *ranks;
-  const Space *space;
-  uint32_t threads;
-  double deadline_seconds; // by clock_seconds; may be INFINITY
+  Work work;
 } Farm;
+
+// The time between a rank's reports that keeps rank 0 well within what it can serve.
+double farm_pace_seconds(int ranks);
 
 // Rank 0 calls the first and all others the second. They return when the journal has every row, or the run was asked
 // to stop, or after an error on any rank.

@@ -2,6 +2,7 @@
 // So a worker takes a batch that should last BATCH_SECONDS, going by the last one, and puts back what is left if it
 // takes much longer. In the same way the pool hands back points that have waited too long, for another rank to run.
 // Cheap points are asked for ahead of need; costly ones only when a worker is idle, so that none queues at the end.
+// Among very many ranks, each of which must ask seldom, a pool also keeps a reserve for the time between.
 #include "driver/farm/pool.h"
 
 #include "driver/farm/clock.h"
@@ -12,16 +13,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double BATCH_SECONDS = 0.05, OVERRUN_SECONDS = 0.15, STALE_SECONDS = 0.5;
+static const double BATCH_SECONDS = 0.05, OVERRUN_SECONDS = 0.15, STALE_SECONDS = 0.5, RESERVE_PACES = 1.5;
 enum { BATCH_LIMIT = 2048, BATCH_GROWTH = 4, STACK_BYTES = 16 << 20 };
 
 struct Pool {
-  const Space *space;
+  Work work;
   atomic_bool stop;
   pthread_mutex_t lock; // guards all below
   pthread_cond_t work_came, news_came;
-  Bytes queue; // of Range, oldest first
-  uint64_t queued, batch;
+  Bytes queue;                     // of Range, oldest first
+  uint64_t queued, batch, reserve; // the last two for each thread
   double given_seconds;
   Bytes finished; // records
   uint32_t threads, busy;
@@ -58,7 +59,8 @@ typedef struct {
 static bool run_batch(Pool *pool, Batch *batch, Error *error) {
   double start = clock_seconds();
   for (; batch->done < batch->range.count && batch->seconds < OVERRUN_SECONDS && !pool->stop; batch->done++) {
-    if (!row_compute(pool->space, batch->range.first + batch->done, &pool->stop, &batch->rows, error)) return false;
+    uint64_t number = shard_point(pool->work.shard, batch->range.first + batch->done);
+    if (!row_compute(pool->work.space, number, &pool->stop, &batch->rows, error)) return false;
     batch->seconds = clock_seconds() - start;
   }
   return true;
@@ -68,13 +70,14 @@ static void finish_batch(Pool *pool, const Batch *batch) {
   Range done = {batch->range.first, batch->done}, rest = {done.first + done.count, batch->range.count - done.count};
   if (done.count && !batch->rows.failed) record_add(&pool->finished, (Record){done, bytes_cursor(&batch->rows)});
   if (rest.count) push(pool, rest);
-  uint64_t fitting = (uint64_t)((double)done.count * BATCH_SECONDS / (batch->seconds + 1e-9));
-  pool->batch = max64(1, min64(fitting, min64(BATCH_GROWTH * pool->batch, BATCH_LIMIT)));
+  double rate = (double)done.count / (batch->seconds + 1e-9);
+  pool->batch = max64(1, min64((uint64_t)(rate * BATCH_SECONDS), min64(BATCH_GROWTH * pool->batch, BATCH_LIMIT)));
+  pool->reserve = min64((uint64_t)(rate * RESERVE_PACES * pool->work.pace_seconds), BATCH_GROWTH * pool->reserve + 1);
   pool->has_news = true;
   pthread_cond_signal(&pool->news_came);
 }
 
-static void *work(void *context) {
+static void *run_worker(void *context) {
   Pool *pool = context;
   pthread_mutex_lock(&pool->lock);
   while (!pool->stop) {
@@ -109,7 +112,8 @@ static int start_workers(Pool *pool, uint32_t threads) {
   pthread_sigmask(SIG_BLOCK, &all, &before);
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, STACK_BYTES); // the default follows `ulimit -s`
-  while (pool->threads < threads && !(failure = pthread_create(&pool->workers[pool->threads], &attributes, work, pool)))
+  while (pool->threads < threads &&
+         !(failure = pthread_create(&pool->workers[pool->threads], &attributes, run_worker, pool)))
     pool->threads++;
   pthread_attr_destroy(&attributes);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
@@ -124,10 +128,11 @@ bool pool_count_threads(const char *flag, uint32_t cpus, uint32_t *threads, Erro
   return true;
 }
 
-Pool *pool_start(const Space *space, uint32_t threads, Error *error) {
+Pool *pool_start(const Work *work, Error *error) {
+  uint32_t threads = work->threads;
   Pool *pool = calloc(1, sizeof *pool + threads * sizeof(pthread_t));
   if (!pool) return (void)error_memory(error), NULL;
-  pool->space = space;
+  pool->work = *work;
   pool->batch = 1;
   pthread_mutex_init(&pool->lock, NULL);
   pthread_cond_init(&pool->work_came, NULL);
@@ -156,14 +161,23 @@ uint64_t pool_collect(Pool *pool, Bytes *records) {
   pthread_mutex_lock(&pool->lock);
   move_finished(pool, records);
   uint32_t idle = pool->threads - pool->busy;
-  if (pool->queued && !idle && clock_seconds() > pool->given_seconds + STALE_SECONDS) {
+  double stale_seconds = STALE_SECONDS + 2 * RESERVE_PACES * pool->work.pace_seconds;
+  if (pool->queued && !idle && clock_seconds() > pool->given_seconds + stale_seconds) {
     while (pool->queued) record_add(records, (Record){.range = pop(pool, UINT64_MAX)});
     pool->batch = 1;
+    pool->reserve = 0;
   }
-  uint64_t need = (idle + (pool->batch > 1 ? pool->threads : 0)) * pool->batch;
+  uint64_t need = (idle + (pool->batch > 1 ? pool->threads : 0)) * pool->batch + pool->threads * pool->reserve;
   uint64_t wanted = need > pool->queued ? need - pool->queued : 0;
   pthread_mutex_unlock(&pool->lock);
   return wanted;
+}
+
+bool pool_is_starved(Pool *pool) {
+  pthread_mutex_lock(&pool->lock);
+  bool starved = pool->busy + pool->queued < pool->threads;
+  pthread_mutex_unlock(&pool->lock);
+  return starved;
 }
 
 void pool_wait(Pool *pool, double seconds) {

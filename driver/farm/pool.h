@@ -1,19 +1,29 @@
 // The worker threads of one rank, and the points that they have been given. Only the main thread calls these.
 #pragma once
 #include "driver/farm/row.h"
+#include "driver/farm/shard.h"
 
 enum { POOL_THREAD_LIMIT = 4096 };
+
+typedef struct {
+  const Space *space;
+  Shard shard; // ranges count its rows
+  uint32_t threads;
+  double pace_seconds; // for how long it may get no new points
+} Work;
 
 typedef struct Pool Pool;
 
 // The value of --threads, which may be NULL.
 bool pool_count_threads(const char *flag, uint32_t cpus, uint32_t *threads, Error *error);
 // NULL if the threads cannot be started.
-Pool *pool_start(const Space *space, uint32_t threads, Error *error);
+Pool *pool_start(const Work *work, Error *error);
 void pool_give(Pool *pool, Range range);
 // Appends the finished records to `records`, and an empty one for each range that the pool hands back.
 // Gives the number of points that it wants next.
 uint64_t pool_collect(Pool *pool, Bytes *records);
+// Whether a worker is idle with nothing to take.
+bool pool_is_starved(Pool *pool);
 // Waits until a worker has news, but at most this long.
 void pool_wait(Pool *pool, double seconds);
 // Whether a worker has given up; then `error` says why.

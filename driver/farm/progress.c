@@ -11,10 +11,11 @@
 static const double BAR_SECONDS = 0.2, FIRST_LINE_SECONDS = 2, LONGEST_PAUSE_SECONDS = 300;
 enum { BAR_WIDTH = 24, WARNING_LIMIT = 20, LOGGED_LIMIT = 1000, NOTE_LIMIT = 3 };
 
-Progress progress_start(const Space *space, uint64_t resumed, FILE *log) {
+Progress progress_start(const Space *space, Shard shard, uint64_t resumed, FILE *log) {
   bool on_terminal = isatty(STDERR_FILENO);
   double now = clock_seconds();
   return (Progress){.space = space,
+                    .shard = shard,
                     .log = log,
                     .done = resumed,
                     .resumed = resumed,
@@ -72,7 +73,7 @@ void progress_add(Progress *progress, Record record) {
     uint64_t seen = ++progress->outcomes[row.status];
     if (row.status == STATUS_OK && *row.note) warn_once(progress, row.note);
     if (row.status != STATUS_OK && seen <= (progress->log ? LOGGED_LIMIT : NOTE_LIMIT))
-      explain(progress, record.range.first + i, row);
+      explain(progress, shard_point(progress->shard, record.range.first + i), row);
   }
 }
 
@@ -83,7 +84,7 @@ void progress_print_notes(const Progress *progress) {
   if (unexplained) fprintf(stderr, "%" PRIu64 " more points did not run to their end\n", unexplained);
 }
 
-static void append_duration(Error *line, double seconds) {
+void progress_append_duration(Error *line, double seconds) {
   if (seconds < 100)
     error_append(line, "%.0f s", ceil(seconds));
   else if (seconds < 6000)
@@ -92,21 +93,24 @@ static void append_duration(Error *line, double seconds) {
     error_append(line, "%.1f h", seconds / 3600);
 }
 
+void progress_append_rate(Error *line, double rate, uint64_t left) {
+  if (!(rate > 0)) return;
+  error_append(line, ", %.*f/s, ", rate >= 10 ? 0 : rate >= 0.1 ? 2 : 4, rate);
+  progress_append_duration(line, (double)left / rate);
+  error_append(line, " left");
+}
+
 void progress_show(Progress *progress) {
   double now = clock_seconds(), elapsed = now - progress->start_seconds;
-  if (now < progress->next_seconds) return;
+  uint64_t total = shard_rows(progress->shard);
+  if (now < progress->next_seconds || !total) return;
   progress->next_seconds =
       now + (progress->on_terminal ? BAR_SECONDS : fmin(fmax(elapsed / 2, FIRST_LINE_SECONDS), LONGEST_PAUSE_SECONDS));
-  uint64_t total = progress->space->count;
   double rate = (double)(progress->done - progress->resumed) / elapsed;
   Error line;
   error_format(&line, "%" PRIu64 "/%" PRIu64 " points (%" PRIu64 "%%)", progress->done, total,
                100 * progress->done / total);
-  if (rate > 0) {
-    error_append(&line, ", %.*f/s, ", rate >= 10 ? 0 : rate >= 0.1 ? 2 : 4, rate);
-    append_duration(&line, (double)(total - progress->done) / rate);
-    error_append(&line, " left");
-  }
+  progress_append_rate(&line, rate, total - progress->done);
   if (progress->outcomes[STATUS_FAILED]) error_append(&line, ", %" PRIu64 " failed", progress->outcomes[STATUS_FAILED]);
   char bar[BAR_WIDTH + 1] = "";
   for (uint64_t i = 0; i < BAR_WIDTH; i++) bar[i] = i < BAR_WIDTH * progress->done / total ? '#' : '.';

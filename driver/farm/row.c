@@ -1,69 +1,90 @@
-// From a point's number to its row, and the row's encoding: status, note, a section of metrics, a section of parts.
-// A metric is one number, where 0 is missing. Journals store this, so it is part of their format.
+// From a point's number to its row, and the row's encoding: status, note, a section with a value for each column of
+// /points, and a section with a value for each column of each part. Journals store this, so it is part of their format.
+// A word is a text, and empty if it is missing. Any other value is one number, which is 0 if it is missing.
 #include "driver/farm/row.h"
 
+#include "sim/base/bits.h"
 #include "sim/simulate.h"
 #include <math.h>
 #include <string.h>
 
-static uint64_t encode_metric(const Metric *metric, Value value) {
-  uint64_t code = 0;
+static uint64_t encode_number(ValueKind kind, Value value) {
   if (value.kind == VALUE_MISSING || (value.kind == VALUE_REAL && isnan(value.real))) return 0;
-  if (metric->kind == VALUE_INTEGER) return (uint64_t)value.integer + 1;
-  if (metric->kind == VALUE_REAL) {
-    double real = value_as_real(value);
-    memcpy(&code, &real, sizeof code);
-    return __builtin_bswap64(code) + 1; // a round number ends in zero bytes
-  }
-  while (strcmp(metric->words[code], value.word) != 0) code++;
-  return code + 1;
+  if (kind == VALUE_INTEGER && value.integer == INT64_MIN) return 0; // a table cannot hold it either
+  if (kind == VALUE_INTEGER) return (uint64_t)value.integer + (value.integer >= 0);
+  uint64_t bits;
+  double real = value_as_real(value);
+  memcpy(&bits, &real, sizeof bits);
+  return __builtin_bswap64(bits) + 1; // a round number ends in zero bytes
 }
 
-Value row_next_metric(Row *row, const Metric *metric) {
-  uint64_t code = cursor_number(&row->metrics);
-  if (!code--) return (Value){.kind = VALUE_MISSING};
-  if (metric->kind == VALUE_INTEGER) return value_of_integer((int64_t)code);
-  if (metric->kind == VALUE_WORD) return value_of_word(metric->words[code]);
+void row_add_value(Bytes *bytes, ValueKind kind, Value value) {
+  if (kind == VALUE_WORD)
+    bytes_add_text(bytes, value.kind == VALUE_WORD ? value.word : "");
+  else
+    bytes_add_number(bytes, encode_number(kind, value));
+}
+
+Value row_next_value(Cursor *cursor, ValueKind kind) {
+  if (kind == VALUE_WORD) {
+    const char *word = cursor_text(cursor);
+    return *word ? value_of_word(word) : (Value){.kind = VALUE_MISSING};
+  }
+  uint64_t code = cursor_number(cursor);
+  if (!code) return (Value){.kind = VALUE_MISSING};
+  if (kind == VALUE_INTEGER) return value_of_integer((int64_t)(code - 1 <= INT64_MAX ? code - 1 : code));
   double real;
-  code = __builtin_bswap64(code);
+  code = __builtin_bswap64(code - 1);
   memcpy(&real, &code, sizeof real);
   return value_of_real(real);
 }
 
+void row_decode(const Layout *layout, Cursor *cursor, Value *values) {
+  for (size_t i = 0; i < layout->fields.count; i++)
+    values[i] = row_next_value(cursor, layout->fields.items[i].head.kind);
+}
+
+void row_add_integer(Bytes *bytes, uint64_t integer) {
+  row_add_value(bytes, VALUE_INTEGER, value_of_integer((int64_t)integer));
+}
+
+size_t row_begin(Bytes *rows, Status status, const char *note) {
+  bytes_add_number(rows, status);
+  bytes_add_text(rows, note);
+  return bytes_begin_section(rows);
+}
+
+void row_add_labels(Bytes *rows, const Space *space, uint64_t number, const Point *point) {
+  row_add_integer(rows, number);
+  bytes_add_text(rows, space->inputs.workloads.items[point->workload].name);
+  bytes_add_text(rows, space->inputs.archs.items[point->arch].name);
+  if (space->designs) row_add_value(rows, VALUE_WORD, column_get(space->designs, point->row));
+  for (size_t i = 0; i < space->variables.count; i++)
+    row_add_value(rows, layout_kind(&space->variables.items[i]), point->values[i]);
+}
+
 static void add_metrics(Bytes *rows, const Machine *machine, const Result *result) {
-  size_t section = bytes_begin_section(rows);
   for (const Metric *metric = metrics; metric < metrics + metric_count; metric++) {
     // With a value out of range there is no machine to have an area or a peak.
     bool known = result->reason != REASON_RANGE || metric->kind == VALUE_WORD;
-    bytes_add_number(rows, known ? encode_metric(metric, metric_value(metric, machine, result)) : 0);
+    row_add_value(rows, metric->kind, known ? metric_value(metric, machine, result) : (Value){.kind = VALUE_MISSING});
   }
-  bytes_end_section(rows, section);
 }
 
-static void add_parts(Bytes *rows, const Application *application, const Part *parts, size_t count) {
+// In the order of layout_parts.
+static void add_parts(Bytes *rows, uint64_t number, const Application *application, const Part *parts, size_t count) {
   size_t section = bytes_begin_section(rows);
   for (size_t i = 0, launch = 0; i < count; i++, launch++) {
     if (i && parts[i].application != parts[i - 1].application) launch = 0;
-    bytes_add_number(rows, (uint64_t)parts[i].application << 32 |
-                               application_launch(application_at(application, parts[i].application), launch));
+    row_add_integer(rows, number);
+    row_add_integer(rows, parts[i].application);
+    row_add_integer(rows, application_launch(application_at(application, parts[i].application), launch));
     bytes_add_text(rows, parts[i].kernel);
-    bytes_add_number(rows, parts[i].cycles);
-    bytes_add_number(rows, parts[i].warp_instructions);
-    bytes_add_number(rows, parts[i].thread_instructions);
+    row_add_integer(rows, parts[i].cycles);
+    row_add_integer(rows, parts[i].warp_instructions);
+    row_add_integer(rows, parts[i].thread_instructions);
   }
   bytes_end_section(rows, section);
-}
-
-bool row_next_part(Row *row, uint64_t *launch, Part *part) {
-  if (!cursor_left(row->parts)) return false;
-  *launch = cursor_number(&row->parts);
-  part->application = (uint32_t)(*launch >> 32);
-  *launch &= UINT32_MAX;
-  part->kernel = cursor_text(&row->parts);
-  part->cycles = cursor_number(&row->parts);
-  part->warp_instructions = cursor_number(&row->parts);
-  part->thread_instructions = cursor_number(&row->parts);
-  return true;
 }
 
 // Fills the result, which is infeasible if the point does not get as far as the engine.
@@ -97,10 +118,11 @@ bool row_compute(const Space *space, uint64_t number, const atomic_bool *stop, B
     if (ok &&
         !(result.counters.substituted_instructions && application_substitutes(&point.machine, &built, &result.why)))
       *result.why.message = '\0';
-    bytes_add_number(rows, result.status);
-    bytes_add_text(rows, result.why.message);
+    size_t section = row_begin(rows, result.status, result.why.message);
+    row_add_labels(rows, space, number, &point);
     add_metrics(rows, &point.machine, &result);
-    add_parts(rows, &space->inputs.workloads.items[point.workload], options.parts,
+    bytes_end_section(rows, section);
+    add_parts(rows, number, &space->inputs.workloads.items[point.workload], options.parts,
               ok && options.parts ? built.launches : 0);
   }
   arena_free(&arena);
@@ -108,9 +130,9 @@ bool row_compute(const Space *space, uint64_t number, const atomic_bool *stop, B
 }
 
 Row row_next(Cursor *rows) {
-  Row row = {.status = (Status)cursor_number(rows)};
+  Row row = {.status = (Status)min64(cursor_number(rows), STATUS_FAILED)};
   row.note = cursor_text(rows);
-  row.metrics = cursor_section(rows);
+  row.values = cursor_section(rows);
   row.parts = cursor_section(rows);
   return row;
 }

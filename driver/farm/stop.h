@@ -1,13 +1,11 @@
-// What SIGTERM, SIGINT and SIGUSR1 do. While points run, they ask the farm to stop and save its rows.
-// Before and after that there is nothing to save, so they end the program at once, with EXIT_STOPPED.
+// What SIGTERM, SIGINT, SIGUSR1 and --stop-after do. While points run or the result is written, they ask for a stop.
+// At other times there is nothing to save, so they end the program at once, with a line and EXIT_STOPPED.
 #pragma once
 #include <stdbool.h>
 
-typedef enum {
-  STOP_AT_ONCE,
-  STOP_ON_REQUEST,
-  STOP_UNLESS_WARNED // SIGUSR1 only warns of a time limit, which is no reason to drop a file that is nearly written
-} StopMode;
+typedef enum { STOP_AT_ONCE, STOP_ON_REQUEST } StopMode;
 
 void stop_set_mode(StopMode mode);
+// By clock_seconds; INFINITY for none. Only the main thread calls this and the next.
+void stop_set_deadline(double seconds);
 bool stop_requested(void);

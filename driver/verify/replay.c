@@ -5,7 +5,7 @@
 
 #include "driver/farm/pool.h"
 #include "driver/hdf.h"
-#include "driver/verify/stored_rows.h"
+#include "driver/verify/comparison.h"
 #include "sim/base/bits.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,7 +23,7 @@ typedef struct {
   Replay *replay;
   FILE *out;
   Pool *pool;
-  StoredRows stored;
+  Comparer comparer;
   Pick *batch;
   size_t count;
   Bytes records;                   // which the batch's rows point into
@@ -91,7 +91,7 @@ static bool finish_batch(Player *player, Error *error) {
   assign_rows(player);
   for (const Pick *pick = player->batch; pick < player->batch + player->count; pick++) {
     Error difference;
-    if (!stored_rows_compare(&player->stored, pick->index, pick->number, pick->row, &difference, error)) return false;
+    if (!comparer_compare(&player->comparer, pick->index, pick->row, &difference, error)) return false;
     if (*difference.message && player->replay->differing++ < PRINTED_LIMIT)
       print_difference(player, pick->number, &difference);
   }
@@ -129,7 +129,7 @@ static bool visit_row(Player *player, size_t index, Value point, Error *error) {
 }
 
 static bool visit_rows(Player *player, Error *error) {
-  const ResultsTable *points = &player->stored.points.table;
+  const ResultsTable *points = &player->comparer.rows.points.table;
   bool ok = true;
   for (size_t first = 0; ok && first < points->heads.row_count; first += RESULTS_BLOCK_ROWS) {
     Arena arena = {.escape = points->results->arena->escape};
@@ -143,9 +143,11 @@ static bool visit_rows(Player *player, Error *error) {
 }
 
 static bool check_count(const Replay *replay, Error *error) {
-  return replay->stored == replay->space->count ||
-         error_at(error, replay->results->path, 0, "has %" PRIu64 " rows, but its job has %" PRIu64 " points",
-                  replay->stored, replay->space->count);
+  const Results *results = replay->results;
+  Shard shard = {(uint64_t)results->shard_index, max64(1, (uint64_t)results->shard_count), replay->space->count};
+  return replay->stored == shard_rows(shard) ||
+         error_at(error, results->path, 0, "has %" PRIu64 " rows, but its %s has %" PRIu64 " points", replay->stored,
+                  shard.count > 1 ? "shard" : "job", shard_rows(shard));
 }
 
 bool replay_run(Replay *replay, FILE *out, Error *error) {
@@ -154,13 +156,14 @@ bool replay_run(Replay *replay, FILE *out, Error *error) {
                    .out = out,
                    .batch = arena_alloc(arena, BATCH_ROWS, sizeof(Pick)),
                    .has_run = arena_alloc(arena, replay->space->inputs.workloads.count, sizeof(bool))};
-  bool ok = stored_rows_open(replay->results, replay->space, &player.stored, error);
-  replay->stored = player.stored.points.table.heads.row_count;
+  bool ok = comparer_open(replay->results, replay->space, &player.comparer, error);
+  replay->stored = player.comparer.rows.points.table.heads.row_count;
   draw_next(&player);
-  if (ok && check_count(replay, error)) player.pool = pool_start(replay->space, replay->threads, error);
+  Work work = {replay->space, shard_whole(replay->space->count), .threads = replay->threads};
+  if (ok && check_count(replay, error)) player.pool = pool_start(&work, error);
   ok = player.pool && visit_rows(&player, error);
   if (player.pool) pool_stop(player.pool, &player.records);
   bytes_free(&player.records);
-  stored_rows_close(&player.stored);
+  stored_rows_close(&player.comparer.rows);
   return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "sim/base/bits.h"
 #include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -59,6 +60,10 @@ void error_place(Error *error, const char *file, size_t line) {
     error_format(error, "%s:%zu: %s", file, line, error->message);
   else
     error_format(error, "%s: %s", file, error->message);
+}
+
+void error_format_system(Error *error, const char *path, const char *action) {
+  error_format(error, "%s: cannot %s: %s", path, action, strerror(errno));
 }
 
 // Edits between two names, where a swap of neighbours is one and case is free.

@@ -19,6 +19,10 @@ void error_place(Error *error, const char *file, size_t line);
 #define error_at(error, file, line, ...) (error_format(error, __VA_ARGS__), error_locate(error, file, line))
 #define error_memory(error) (error_format(error, "out of memory"), (error)->out_of_memory = true, false)
 
+// "PATH: cannot ACTION: " and what errno says. It is false too.
+#define error_system(error, path, action) (error_format_system(error, path, action), false)
+void error_format_system(Error *error, const char *path, const char *action);
+
 // Finds the known name nearest to a mistyped one: start with {.typed = name}, offer each, then add the hint.
 typedef struct {
   const char *typed, *best;

@@ -1,12 +1,18 @@
 #include "driver/farm/journal.h"
+#include "sim/base/bits.h"
 #include "tests/support/support.h"
 #include <glob.h>
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static Arena arena;
 static Error error;
-static const Identity TEN = {"job", "model", 10};
+static const Manifest TEN = {"1", "model", "job", "", .shard = {0, 1, 10}};
+
+static Manifest manifest_of(const char *job, const char *model) {
+  return (Manifest){"1", model, job, "", .shard = TEN.shard};
+}
 
 // Each row's note is its number.
 static void append(Journal *journal, uint64_t first, uint64_t count) {
@@ -17,22 +23,23 @@ static void append(Journal *journal, uint64_t first, uint64_t count) {
     for (int i = 0; i < 2; i++) bytes_end_section(&rows, bytes_begin_section(&rows));
   }
   assert_true(journal_append(journal, (Record){{first, count}, bytes_cursor(&rows)}, &error));
+  assert_true(journal_flush(journal, &error));
   bytes_free(&rows);
 }
 
 static Journal begin(const char *folder) {
   Journal journal;
-  assert_true(journal_open(&arena, folder, TEN, &journal, &error));
-  assert_true(journal_begin(&journal, &error));
+  assert_true(journal_open(&arena, folder, &TEN, &journal, &error));
+  assert_true(journal_begin(&journal, 1, &error));
   return journal;
 }
 
-static const char *gaps_in(const char *folder, Identity identity) {
+static const char *gaps_in(const char *folder) {
   Journal journal;
   Range *gaps;
   const char *text = "";
-  if (!journal_open(&arena, folder, identity, &journal, &error)) fail_msg("%s", error.message);
-  for (size_t i = 0, count = journal_gaps(&journal, &gaps); i < count; i++)
+  if (!journal_open(&arena, folder, &TEN, &journal, &error)) fail_msg("%s", error.message);
+  for (size_t i = 0, count = journal_gaps(&journal, &arena, &gaps); i < count; i++)
     text = arena_printf(&arena, "%s[%d,%d)", text, (int)gaps[i].first, (int)(gaps[i].first + gaps[i].count));
   journal_close(&journal);
   return text;
@@ -53,6 +60,15 @@ static off_t size_of(const char *path) {
   return status.st_size;
 }
 
+static void flip(const char *path, off_t at) {
+  FILE *file = fopen(path, "r+b");
+  uint8_t byte;
+  assert_int_equal(pread(fileno(file), &byte, 1, at), 1);
+  byte ^= 0x10;
+  assert_int_equal(pwrite(fileno(file), &byte, 1, at), 1);
+  fclose(file);
+}
+
 static bool add_note(void *notes, uint64_t number, Row row, Error *unused) {
   (void)number, (void)unused;
   error_append(notes, "%s", row.note);
@@ -66,7 +82,7 @@ static void runs_add_up_and_a_row_counts_once(void **state) {
   append(&first, 6, 2);
   append(&first, 1, 3);
   journal_close(&first);
-  assert_string_equal(gaps_in(folder, TEN), "[0,1)[4,6)[8,10)");
+  assert_string_equal(gaps_in(folder), "[0,1)[4,6)[8,10)");
   Journal second = begin(folder);
   append(&second, 7, 3);
   append(&second, 0, 6);
@@ -86,20 +102,15 @@ static void a_cut_or_a_flipped_bit_anywhere_loses_only_what_follows(void **state
   off_t first_end = size_of(path);
   append(&journal, 4, 6);
   journal_close(&journal);
-  assert_string_equal(gaps_in(folder, TEN), "");
-  FILE *file = fopen(path, "r+b");
+  assert_string_equal(gaps_in(folder), "");
   for (off_t at = header_end; at < size_of(path); at++)
     for (int pass = 0; pass < 2; pass++) { // the second flips it back
-      uint8_t byte;
-      assert_int_equal(pread(fileno(file), &byte, 1, at), 1);
-      byte ^= 0x10;
-      assert_int_equal(pwrite(fileno(file), &byte, 1, at), 1);
-      assert_string_equal(gaps_in(folder, TEN), pass ? "" : at < first_end ? "[0,10)" : "[4,10)");
+      flip(path, at);
+      assert_string_equal(gaps_in(folder), pass ? "" : at < first_end ? "[0,10)" : "[4,10)");
     }
-  fclose(file);
   for (off_t size = size_of(path); size--;) {
     assert_int_equal(truncate(path, size), 0);
-    assert_string_equal(gaps_in(folder, TEN), size < first_end ? "[0,10)" : "[4,10)");
+    assert_string_equal(gaps_in(folder), size < first_end ? "[0,10)" : "[4,10)");
   }
 }
 
@@ -109,10 +120,12 @@ static void rows_of_another_job_or_model_are_refused(void **state) {
   Journal journal = begin(folder);
   append(&journal, 0, 1);
   journal_close(&journal);
-  assert_false(journal_open(&arena, folder, (Identity){"other", "model", 10}, &journal, &error));
+  Manifest other = manifest_of("other", "model");
+  assert_false(journal_open(&arena, folder, &other, &journal, &error));
   assert_contains(error.message, "another job");
   journal_close(&journal);
-  assert_false(journal_open(&arena, folder, (Identity){"job", "newer", 10}, &journal, &error));
+  other = manifest_of("job", "newer");
+  assert_false(journal_open(&arena, folder, &other, &journal, &error));
   assert_contains(error.message, "another version");
   journal_close(&journal);
 }
@@ -123,27 +136,68 @@ static void removing_spares_other_files(void **state) {
   Journal journal = begin(folder);
   append(&journal, 0, 10);
   journal_close(&journal);
-  assert_true(journal_remove(folder, &error));
-  assert_string_equal(gaps_in(folder, TEN), "[0,10)");
+  assert_true(journal_remove(folder, NULL, &error));
+  assert_string_equal(gaps_in(folder), "[0,10)");
   assert_int_equal(size_of(notes), 4);
 }
 
-static void a_journal_of_format_1_is_read(void **state) {
+static void a_damaged_first_line_costs_only_its_own_file(void **state) {
   (void)state;
-  const char *folder = "tests/e2e/fixtures/format-1.journal";
-  char job[SHA256_HEX_SIZE], model[SHA256_HEX_SIZE];
-  FILE *file = fopen(only_file(folder), "rb");
-  assert_int_equal(fscanf(file, "warpfarm-journal 1 %64s %64s", job, model), 2);
-  fclose(file);
-  assert_string_equal(gaps_in(folder, (Identity){job, model, 4}), "[3,4)");
+  const char *folder = scratch_path("line");
+  Journal journal = begin(folder);
+  const char *path = only_file(folder);
+  off_t header_end = size_of(path);
+  append(&journal, 0, 4);
+  journal_close(&journal);
+  journal = begin(folder);
+  append(&journal, 4, 6);
+  journal_close(&journal);
+  for (off_t at = 0; at < header_end; at++) {
+    flip(path, at);
+    assert_string_equal(gaps_in(folder), "[0,4)");
+    flip(path, at);
+  }
+}
+
+static void of_two_jobs_that_start_together_the_second_withdraws(void **state) {
+  (void)state;
+  const char *folder = scratch_path("race");
+  Manifest other = manifest_of("other", "model");
+  Journal late;
+  assert_true(journal_open(&arena, folder, &other, &late, &error));
+  Journal early = begin(folder);
+  assert_false(journal_begin(&late, 1, &error));
+  assert_contains(error.message, "another job");
+  append(&early, 0, 10);
+  journal_close(&early);
+  assert_string_equal(gaps_in(folder), "");
+}
+
+static void values_read_back_as_they_were(void **state) {
+  (void)state;
+  const Value values[] = {value_of_integer(0),          value_of_integer(-1),   value_of_integer(INT64_MAX),
+                          value_of_integer(-INT64_MAX), value_of_real(0),       value_of_real(-0.1),
+                          value_of_real(INFINITY),      value_of_word("a word")};
+  for (const Value *value = values; value < values + LENGTH(values); value++) {
+    Bytes bytes = {0};
+    row_add_value(&bytes, value->kind, *value);
+    row_add_value(&bytes, value->kind, (Value){.kind = VALUE_MISSING});
+    Cursor cursor = bytes_cursor(&bytes);
+    assert_int_equal(value_compare(row_next_value(&cursor, value->kind), *value), 0);
+    assert_int_equal(row_next_value(&cursor, value->kind).kind, VALUE_MISSING);
+    assert_int_equal(cursor_left(cursor), 0);
+    bytes_free(&bytes);
+  }
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(runs_add_up_and_a_row_counts_once),
                                      cmocka_unit_test(a_cut_or_a_flipped_bit_anywhere_loses_only_what_follows),
+                                     cmocka_unit_test(a_damaged_first_line_costs_only_its_own_file),
                                      cmocka_unit_test(rows_of_another_job_or_model_are_refused),
+                                     cmocka_unit_test(of_two_jobs_that_start_together_the_second_withdraws),
                                      cmocka_unit_test(removing_spares_other_files),
-                                     cmocka_unit_test(a_journal_of_format_1_is_read)};
+                                     cmocka_unit_test(values_read_back_as_they_were)};
   int failures = cmocka_run_group_tests(tests, NULL, NULL);
   arena_free(&arena);
   return failures;

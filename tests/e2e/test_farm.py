@@ -83,7 +83,7 @@ class Resuming(Case):
             process.send_signal(number)
             self.finish(process, -number if number == signal.SIGKILL else 75)
             self.assertFalse((self.folder / "out.h5").exists())
-        self.assertIn("has not finished", self.warpfarm("export", "out.h5", status=2)[1])
+        self.assertIn("has not finished", self.warpfarm("show", "out.h5", status=2)[1])
         self.assertRegex(self.warpfarm(*LONG, "-o", "out.h5", ranks=2)[1], r"resuming, with [1-9]\d* of 400")
         self.finish(whole)
         self.assertTrue(self.read("out.h5") == self.read("whole.h5"))

@@ -1,0 +1,99 @@
+"""Shards and their merge, which must give the bytes of one plain run."""
+
+import shutil
+import unittest
+
+import h5py
+from harness import TRACE, Case
+
+# Every kind of column: missing and negative values, words, labels, infeasible and failed rows, and parts.
+JOB = """
+workloads: [chain, {path: chase, with: [chain]}, {path: trace, launches: 1}]
+arch: [own.yaml]
+set: {length: 20}
+points: [{design: "=µ", max_cycles: 10}, {design: crowded, threads_per_sm: 32}, {clock_mhz: 1234.5}]
+sweep: {op: [fp32, fp32+sfu], shift: [-1, -4]}
+derive: {schedulers: 4 + shift}
+parts: true
+"""
+SMALL = ["run", "--workload", "chain", "--set", "length=1..5"]
+
+
+class Shards(Case):
+    def run_shards(self, job, count, name="part"):
+        names = [f"{name}-{index}.h5" for index in range(count)]
+        for process in [self.start(*job, "--shard", f"{i}/{count}", "-o", names[i]) for i in range(count)]:
+            err = process.communicate()[1]
+            self.assertIn(process.returncode, (0, 3), err)
+        return names
+
+    def assert_merges(self, job, count, status=0):
+        self.warpfarm(*job, "-o", "whole.h5", status=status)
+        names = self.run_shards(job, count)
+        shutil.rmtree(self.folder / "inputs", ignore_errors=True)
+        self.warpfarm("merge", "-o", "out.h5", *reversed(names), status=status)
+        self.assertTrue(self.read("out.h5") == self.read("whole.h5"))
+        self.assertFalse((self.folder / "out.h5.journal").exists())
+        return names
+
+    def test_a_merge_needs_only_the_shards(self):
+        self.write("inputs/job.yaml", JOB)
+        self.write("inputs/own.yaml", "base: v100\nsms: 3")
+        shutil.copytree(TRACE, self.folder / "inputs/trace")
+        names = self.assert_merges(["run", "inputs/job.yaml"], 3, status=3)
+        self.assertIn("workload trace is inputs/trace", self.read("out.h5.log").decode())
+        self.assertIn("already done", self.warpfarm("merge", "-o", "out.h5", *names, status=3)[1])
+        self.warpfarm("verify", names[1], "--all", "--workload", TRACE)
+        whole = self.export("whole.h5")
+        self.assertEqual({row["status"] for row in whole}, {"ok", "infeasible", "failed"})
+        for row in self.export(names[1]):
+            self.assertEqual(row, whole[int(row["point"])])
+        self.assertIn("shard   1/3 of a job with 30 points", self.warpfarm("status", names[1])[0])
+
+    def test_shards_may_be_empty(self):
+        self.assert_merges([*SMALL[:-1], "length=1,2"], 3)
+
+    def test_many_rows_and_free_text_cross_blocks(self):
+        self.write("rows.csv", "design,length\n" + "".join(f"design-{i},{i % 7 + 1}\n" for i in range(16500)))
+        self.write("job.yaml", "workloads: chain\nset: {warps: 1}\npoints: rows.csv\nparts: true")
+        self.assert_merges(["run", "job.yaml"], 2)
+
+    def test_missing_doubled_and_foreign_shards_are_refused(self):
+        first, second, third = self.run_shards(SMALL, 3)
+        self.warpfarm(*SMALL, "--shard", "1/2", "-o", "half.h5")
+        self.warpfarm(*SMALL[:-1], "length=2..6", "--shard", "1/3", "-o", "job.h5")
+        self.warpfarm(*SMALL, "--shard", "1/3", "-o", "stopped.h5", "--stop-after", "0", status=75)
+        for name in "copy.h5", "model.h5", "edited.h5":
+            shutil.copy(self.folder / second, self.folder / name)
+        with h5py.File(self.folder / "model.h5", "r+") as file:
+            file.attrs["model_sha256"] = "0" * 64
+        with h5py.File(self.folder / "edited.h5", "r+") as file:
+            file["points/point"][0] += 1
+        for others, message in [
+            ([], "these are missing: 1/3"),
+            ([second, "copy.h5"], "shard 1/3 is given twice: as part-1.h5 and as copy.h5"),
+            (["half.h5"], "half.h5: is shard 1/2, but part-0.h5 is shard 0/3"),
+            (["job.h5"], "another job: sweep.length was [1..5] and is now [2..6]"),
+            (["model.h5"], "another version of warpfarm's model"),
+            (["stopped.h5"], "has not finished"),
+            (["edited.h5"], "edited.h5: the rows do not match rows_sha256"),
+        ]:
+            self.assertIn(message, self.warpfarm("merge", "-o", "out.h5", first, third, *others, status=2)[1])
+            self.assertFalse((self.folder / "out.h5").exists() or (self.folder / "out.h5.journal").exists())
+        _, err = self.warpfarm("merge", "-o", first, "--force", first, second, third, status=2)
+        self.assertIn("give the output another name", err)
+        self.assertIn("another job", self.warpfarm("merge", "-o", "job.h5", first, second, third, status=2)[1])
+
+    def test_a_shard_is_not_taken_for_another(self):
+        self.warpfarm(*SMALL, "--shard", "0/2", "-o", "done.h5")
+        self.warpfarm(*SMALL, "--shard", "0/2", "-o", "stopped.h5", "--stop-after", "0", status=75)
+        for name in "done.h5", "stopped.h5":
+            _, err = self.warpfarm(*SMALL, "--shard", "1/2", "-o", name, status=2)
+            self.assertIn("of shard 0/2, not of shard 1/2", err)
+        self.assertIn("not of the whole job", self.warpfarm(*SMALL, "-o", "done.h5", status=2)[1])
+        for text, message in ("2/2", "count from 0"), ("1", "write I/N"), ("0/0", "1 to"):
+            self.assertIn(message, self.warpfarm(*SMALL, "--shard", text, "-o", "new.h5", status=2)[1])
+
+
+if __name__ == "__main__":
+    unittest.main()
