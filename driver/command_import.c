@@ -4,8 +4,7 @@
 #include "driver/command.h"
 #include "driver/import/job_text.h"
 #include "sim/base/text.h"
-#include "sim/workload/macsim/index.h"
-#include "sim/workload/workload.h"
+#include "sim/workload/macsim/reader.h"
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,20 +15,18 @@ static const char *absolute(Arena *arena, const char *path) {
   return *path == '/' || !getcwd(folder, sizeof folder) ? path : arena_printf(arena, "%s/%s", folder, path);
 }
 
-// Reads the records too, so that a trace with a wrong label is refused now, and not by the job.
+// Looks at each launch's first record too, so that a trace with a wrong label is refused now, and not by the job.
 static bool inspect(Arena *arena, const char *path, Translation *translation, Error *error) {
   MacsimLaunches launches;
-  Workload workload;
   if (!macsim_read_launches(arena, path, &launches, error)) return false;
   for (const MacsimLaunch *launch = launches.items; launch < launches.items + launches.count; launch++) {
+    if (!macsim_check_label(arena, launch, error)) return false;
     uint32_t *least = &translation->trace_blocks_per_sm;
     translation->trace_format = macsim_format_words[launch->format];
     if (launch->format == MACSIM_NEWPTX && launch->blocks_per_sm && (!*least || launch->blocks_per_sm < *least))
       *least = launch->blocks_per_sm;
   }
-  bool ok = workload_open(&workload, path, error);
-  workload_close(&workload);
-  return ok;
+  return true;
 }
 
 static bool add_trace(Arena *arena, const char *list, MacsimEntry entry, ImportedTraces *traces,

@@ -24,6 +24,8 @@ static Knob parse_line(char *line, Knobs *knobs) {
 
 bool knobs_parse(Arena *arena, const char *path, char *text, Knobs *knobs, Error *error) {
   *knobs = (Knobs){.path = path, .items = arena_alloc(arena, KNOB_LIMIT, sizeof(Knob))};
+  // A file that was pasted from a web page has no-break spaces.
+  for (char *space = text; (space = strstr(space, "\xc2\xa0"));) space[0] = space[1] = ' ';
   for (size_t number = 1; text; number++) {
     char *line = strsep(&text, "\n");
     line += strspn(line, " \t");

@@ -2,6 +2,7 @@
 
 import gzip
 import struct
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 ALL = 0xFFFFFFFF
@@ -10,27 +11,49 @@ PTX_ADD, PTX_ADD64, PTX_BAR, PTX_LD_GLOBAL, PTX_LD_LOCAL, PTX_LD_SHARED, PTX_ST_
 CODE, DATA = 0x7F0000001000, 0x7F1000000000
 
 
-def registers(sources, results, most):
+Numbers = Sequence[int]
+
+
+def registers(sources: Numbers, results: Numbers, most: int) -> list[int]:
     return [len(sources), len(results), *(list(sources) + [0] * most)[:most], *(list(results) + [0] * 4)[:4]]
 
 
-def nvbit(pc, opcode, results=(), sources=(), mask=ALL, address=0, width=4, flag=0):
+def nvbit(
+    pc: int,
+    opcode: int,
+    results: Numbers = (),
+    sources: Numbers = (),
+    mask: int = ALL,
+    address: int = 0,
+    width: int = 4,
+    flag: int = 0,
+) -> bytes:
     head = [opcode, flag, 71 <= opcode <= 76, 0, *registers(sources, results, 4)]
     return struct.pack("<6B8HBxIIQQQBxHBBBx", *head, 16, mask, 0, CODE + 16 * pc, 0, address, width, 0, 0, 0, 0)
 
 
-def newptx(pc, opcode, results=(), sources=(), mask=ALL, addresses=(), is_float=0):
+def newptx(
+    pc: int,
+    opcode: int,
+    results: Numbers = (),
+    sources: Numbers = (),
+    mask: int = ALL,
+    addresses: Numbers = (),
+    is_float: int = 0,
+) -> bytes:
     head = [opcode, is_float, 140 <= opcode <= 146, 0, *registers(sources, results, 5)]
     first = addresses[0] if addresses else 0
     record = struct.pack("<6B9HB3xII4xQQQBxHBBBx", *head, 4, mask, 0, 8 * pc, 0, first, 4, 0, 0, 0, 0)
     return record + (struct.pack("<36Q", *addresses[1:], *[0xDEAD] * 5) if addresses else b"")
 
 
-def launch_text(kind, ids):
+def launch_text(kind: str, ids: Collection[int]) -> str:
     return f"{kind}\n14\n6\n{len(ids)}\n" + "".join(f"{warp} 0\n" for warp in ids)
 
 
-def write_trace(folder, kind, *launches, compress=gzip.compress):
+def write_trace(
+    folder: Path, kind: str, *launches: dict[int, list[bytes]], compress: Callable[[bytes], bytes] = gzip.compress
+) -> str:
     """A launch maps each warp's id to its records."""
     config = f"{kind}\n14\n-1\n"
     for number, warps in enumerate(launches):
@@ -43,7 +66,7 @@ def write_trace(folder, kind, *launches, compress=gzip.compress):
     return str(folder)
 
 
-def write_seeds(folder):
+def write_seeds(folder: Path) -> None:
     lanes = [DATA + 8 * lane for lane in range(32)]
     sass = [
         nvbit(0, ISETP, [0], [7, 2, 7]),

@@ -114,7 +114,7 @@ class Traces(MacsimCase):
 
     def test_kernel_names_give_names_and_occupancy(self):
         folder = self.trace("nvbit", {0: SMALL}, {0: SMALL * 9})
-        resources = "  Grid size: (1, 1, 1), maxBlockPerCore: 4, # of regs: 32, static shared mem: 30000, dynamic shared mem: 30000"
+        resources = "  Grid size: (1, 1, 1), # of regs: 32, static shared mem: 30000, dynamic shared mem: 30000"
         self.write("app/kernel_names.txt", f"Kernel1 name: f(int, float*)\n{resources}\nKernel7 name: g\n")
         result = self.sim(folder)
         self.assertEqual([part["kernel"] for part in result["parts"]], ["Kernel0", "f(int, float*)"])
@@ -160,6 +160,7 @@ class Traces(MacsimCase):
             ("Kernel0/trace.txt", m.launch_text("nvbit", range(257)).encode(), "block 0 has 257 warps"),
             ("kernel_config.txt", b"nvbit\n14\n-1\n", "the list names no kernels"),
             ("kernel_config.txt", b"nvbit\n14\n-1\nKernel1/trace.txt", "kernel_config.txt:4: there is no file"),
+            ("kernel_config.txt", b"", "kernel_config.txt:1: the file is empty"),
             ("kernel_config.txt", b"x86\n1.3\n1\n0 0\n", "not of an NVIDIA GPU"),
         ):
             folder = self.trace("nvbit", {0: SMALL})
@@ -250,7 +251,7 @@ class Import(MacsimCase):
 
     def test_any_spelling_gives_the_same_settings(self):
         expected = self.imported(PARAMS)[1]
-        spellings = [re.sub(r"^(\w+) ", rf"\1{gap}", PARAMS, flags=re.MULTILINE) for gap in ("   =   ", "=", "\t")]
+        spellings = [re.sub(r"^(\w+) ", rf"\1{gap}", PARAMS, flags=re.MULTILINE) for gap in ("   =   ", "=", "\t", "\xa0")]
         for text in *spellings, "\ufeff" + PARAMS.replace("\n", "\r\n"), PARAMS.upper():
             self.assertEqual(self.imported(text)[1], expected)
 

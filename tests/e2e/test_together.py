@@ -42,7 +42,9 @@ class Together(Case):
             self.assertEqual(self.most_at_once([warp for warp in warps if warp["sm"] == sm]), 80)
             own = [block for block in blocks if block["sm"] == sm]
             starts, ends = (sorted(block[name] for block in own) for name in ("start_cycle", "end_cycle"))
-            self.assertEqual({start - end in (225, 226) for start, end in zip(starts[10:], ends)}, {True})
+            self.assertEqual(
+                {start - end in (225, 226) for start, end in zip(starts[10:], ends[:-10], strict=True)}, {True}
+            )
 
         _, warps, _, sms = self.logged("chain", "--arch", "gtx480", *CROWD, *sets(sms_per_app=1))
         self.assertEqual((len(warps), self.most_at_once(warps), len(sms)), (1536, 80, 1))
@@ -93,7 +95,7 @@ class Together(Case):
         self.assertEqual((row["workload"], row["sms_used"]), ("chain+chain", "4"))
         self.assertEqual([part["application"] for part in parts], ["0", "1"])
         self.assertEqual(sum(int(part["warp_instructions"]) for part in parts), int(row["warp_instructions"]))
-        for part, sms in zip(parts, (1, 3)):  # one block on another SM would make it quicker
+        for part, sms in zip(parts, (1, 3), strict=True):  # one block on another SM would make it quicker
             alone = json.loads(self.warpfarm("sim", "chain", *SMALL, *sets(sms=sms, block_interval=0), "--json")[0])
             self.assertEqual(int(part["cycles"]), alone["cycles"])
 

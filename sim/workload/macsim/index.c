@@ -101,19 +101,28 @@ static MacsimKind kind_of_file(Arena *arena, const char *path) {
   return older ? older : MACSIM_LIST;
 }
 
-MacsimKind macsim_kind(const char *path) {
-  Arena arena = {0};
-  const char *file = path_is_folder(path) ? in_folder(&arena, path, CONFIG_NAME) : path;
-  MacsimKind kind = file ? kind_of_file(&arena, file) : MACSIM_OTHER;
-  arena_free(&arena);
-  return kind;
-}
-
 // The path less its first parts, so that `parts` are left; or all of it.
 static const char *last_parts(const char *path, size_t parts) {
   const char *start = path + strlen(path);
   while (start > path && (start[-1] != '/' || --parts)) start--;
   return start;
+}
+
+// A kernel_config.txt that is beyond recognition is still MacSim's, and gets this reader's message.
+static MacsimKind kind_of_path(Arena *arena, const char *path) {
+  if (path_is_folder(path)) {
+    const char *accelsim = in_folder(arena, path, "kernelslist.g");
+    if (!accelsim || !access(accelsim, F_OK) || !(path = in_folder(arena, path, CONFIG_NAME))) return MACSIM_OTHER;
+  }
+  MacsimKind kind = kind_of_file(arena, path);
+  return !kind && !strcmp(last_parts(path, 1), CONFIG_NAME) && !access(path, F_OK) ? MACSIM_GPU_TRACE : kind;
+}
+
+MacsimKind macsim_kind(const char *path) {
+  Arena arena = {0};
+  MacsimKind kind = kind_of_path(&arena, path);
+  arena_free(&arena);
+  return kind;
 }
 
 static MacsimEntry find_application(const Scanner *scanner) {

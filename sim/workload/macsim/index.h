@@ -1,6 +1,6 @@
 // The text files of a MacSim trace, which lead to its records: a trace list names a kernel_config.txt for each
 // application, that names a trace.txt for each launch, and that lists the warps, each with a file of its own.
-// Every function needs an arena with an escape.
+// Arenas need an escape.
 #pragma once
 #include "sim/base/arena.h"
 #include "sim/base/error.h"
@@ -31,7 +31,7 @@ typedef VECTOR(MacsimLaunch) MacsimLaunches;
 
 typedef enum { MACSIM_OTHER, MACSIM_LIST, MACSIM_GPU_TRACE, MACSIM_CPU_TRACE } MacsimKind;
 
-// By the file's first words. A folder is what its kernel_config.txt is.
+// By the file's first words. A folder is what its kernel_config.txt is, unless it has an Accel-Sim list.
 MacsimKind macsim_kind(const char *path);
 // A relative path starts from the current folder, as in MacSim, or else from the list's.
 bool macsim_read_list(Arena *arena, const char *path, MacsimEntries *applications, Error *error);

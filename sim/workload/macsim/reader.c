@@ -145,3 +145,15 @@ bool macsim_load(Loader *loader, const char *path) {
     if (!read_launch(loader, &launches.items[i], records)) return false;
   return true;
 }
+
+bool macsim_check_label(Arena *arena, const MacsimLaunch *launch, Error *error) {
+  const char *path = macsim_warp_path(arena, launch, launch->warps.items[0]);
+  Loader loader = {.error = error};
+  Records records = {.loader = &loader, .format = launch->format};
+  Record first;
+  if (!sha256_begin(&loader.hash)) return error_memory(error);
+  bool ok = records_open(&records, path) && (records_next(&records, &first) || !records.failed);
+  text_close(&loader.lines);
+  sha256_end(&loader.hash, NULL);
+  return ok;
+}
