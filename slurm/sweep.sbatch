@@ -4,7 +4,8 @@
 #   sbatch --nodes=4 --cpus-per-task=64 --time=8:00:00 slurm/sweep.sbatch job.yaml -o out.h5
 #
 # Slurm sends USR1 to the ranks before the time limit. They save their rows and stop, and the same line resumes.
-# The binary is $WARPFARM, or else build/warpfarm in the current folder, or else the warpfarm on PATH.
+# The binary is $WARPFARM, or else build/warpfarm in the current folder, or else the warpfarm on PATH, or else the one
+# that came with this script. For a job that requeues itself, use `submit`.
 #
 #SBATCH --job-name=warpfarm
 #SBATCH --output=warpfarm-%j.log
@@ -21,7 +22,11 @@ fail() {
 
 [[ -n ${SLURM_JOB_ID:-} && $# -gt 0 ]] || fail "usage: sbatch [SBATCH OPTION]... slurm/sweep.sbatch JOB -o OUT.h5"
 if [[ -z ${WARPFARM:-} ]]; then
-  if [[ -x build/warpfarm ]]; then WARPFARM=$PWD/build/warpfarm; else WARPFARM=warpfarm; fi
+  script=$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%o) || script='' # $0 is Slurm's copy
+  home=${script%%/slurm/sweep.sbatch*}
+  for WARPFARM in "$PWD/build/warpfarm" warpfarm "$home/build/warpfarm" "${home%/share/warpfarm}/bin/warpfarm" warpfarm; do
+    if command -v "$WARPFARM" >/dev/null; then break; fi
+  done
 fi
 command -v "$WARPFARM" >/dev/null || fail "cannot run '$WARPFARM'; set WARPFARM to the path of the binary"
 

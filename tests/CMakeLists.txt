@@ -36,10 +36,9 @@ if(NOT WARPFARM_SANITIZE)
   endforeach()
   add_test(NAME install COMMAND ${TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/install/test_install.py ${CMAKE_BINARY_DIR})
   set_tests_properties(accuracy PROPERTIES COST 100 TIMEOUT 1800) # the longest, so it starts first
+  add_test(NAME slurm COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/test_scripts.sh $<TARGET_FILE:warpfarm>)
+  set_tests_properties(slurm PROPERTIES SKIP_RETURN_CODE 77)
 endif()
-
-add_test(NAME slurm_sweep COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/slurm/test_sweep.sh $<TARGET_FILE:warpfarm>)
-set_tests_properties(slurm_sweep PROPERTIES SKIP_RETURN_CODE 77)
 
 add_executable(bench bench/bench.c)
 target_link_libraries(bench PRIVATE sim)

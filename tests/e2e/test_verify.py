@@ -8,9 +8,24 @@ import struct
 import unittest
 
 import h5py
-from harness import FIXTURES, TRACE, Case, sets
+from harness import FIXTURES, ROOT, Case, sets
 
-KERNEL = (FIXTURES.parents[2] / "jobs/kernels/chain.wfk").read_text()
+KERNEL = (ROOT / "jobs/kernels/chain.wfk").read_text()
+TRACE = """-kernel name = tiny
+-grid dim = (1,1,1)
+-block dim = (32,1,1)
+-shmem = 0
+-nregs = 16
+-binary version = 90
+-accelsim tracer version = 5
+#BEGIN_TB
+thread block = 0,0,0
+warp = 0
+insts = 2
+0000 ffffffff 1 R0 IMAD 2 R0 R3 0 0
+0010 ffffffff 0 EXIT 0 0 0
+#END_TB
+"""
 SWEEP = ["--workload", "chain", *sets(length="1..600", warps=1, sms=1)]  # enough rows to be stored in chunks
 
 
@@ -39,6 +54,11 @@ class Verifying(Case):
     def run_job(self, text, *words, status=0):
         self.write("job.yaml", text)
         self.warpfarm("run", "job.yaml", "-o", "out.h5", "--force", *words, status=status)
+
+    def write_trace(self, folder):
+        self.write(f"{folder}/one.traceg", TRACE)
+        self.write(f"{folder}/two.traceg", TRACE.replace("IMAD", "FFMA"))
+        return self.write(f"{folder}/kernelslist.g", "one.traceg\ntwo.traceg\n").parent
 
     def assert_confirmed(self, *words, path="out.h5"):
         rows = len(self.export(path))
@@ -86,20 +106,21 @@ class GoodFiles(Verifying):
                 self.assert_confirmed()
 
     def test_applications_that_run_together(self):
+        self.write_trace("tiny")
         self.write("mine.wfk", KERNEL.replace("4096", "99"))
         self.run_job(
-            f"workloads: [{{path: chase, sms: 1, with: [mine.wfk, {{path: '{TRACE}', sms: 3}}]}}, mine.wfk]\n"
+            "workloads: [{path: chase, sms: 1, with: [mine.wfk, {path: tiny, launches: 2, sms: 3}]}, mine.wfk]\n"
             "sweep: {length: [4, 8]}\nparts: true"
         )
         (self.folder / "mine.wfk").unlink()
         self.assert_confirmed()
 
     def test_the_sample_has_each_workload(self):
-        self.warpfarm("run", *SWEEP, "--workload", TRACE, "-o", "out.h5")
+        self.warpfarm("run", *SWEEP, "--workload", self.write_trace("tiny"), "-o", "out.h5")
         with self.edit() as file:
             file["points/cycles"][600] += 1
             reseal(file)
-        self.assertIn("point 600 (histogram, h100): cycles", self.fail_verify("--sample", "3"))
+        self.assertIn("point 600 (tiny, h100): cycles", self.fail_verify("--sample", "3"))
 
     def test_another_model_has_its_checksums_checked(self):
         shutil.copy(FIXTURES / "format-1.h5", self.folder / "out.h5")
@@ -178,9 +199,8 @@ class BadFiles(Verifying):
 class Traces(Verifying):
     def setUp(self):
         super().setUp()
-        self.trace = self.folder / "my: project/it is here"
-        shutil.copytree(TRACE, self.trace)
-        self.write("my: project/job.yaml", "workloads: {path: it is here, launches: 1}\nparts: true")
+        self.trace = self.write_trace("my: project/it is here")
+        self.write("my: project/job.yaml", "workloads: {path: it is here, launches: 2}\nparts: true")
         self.warpfarm("run", "job.yaml", "-o", "../out.h5", cwd="my: project")
 
     def test_by_the_log_from_any_folder_and_after_a_move(self):
@@ -191,15 +211,13 @@ class Traces(Verifying):
         self.assert_confirmed(path="moved/out.h5")
 
     def test_by_the_hash_under_any_name(self):
-        packed = self.trace.rename(self.folder / "other") / "kernel-1.traceg.xz"
+        moved = self.trace.rename(self.folder / "other") / "two.traceg"
         self.assertIn("no longer at it is here; give its path with --workload", self.fail_verify())
-        packed.with_suffix("").write_bytes(lzma.decompress(packed.read_bytes()))
-        packed.unlink()
+        moved.write_bytes(lzma.compress(moved.read_bytes()))
         self.assert_confirmed("--workload", "other")
 
     def test_a_changed_trace_is_not_taken(self):
-        packed = self.trace / "kernel-1.traceg.xz"
-        packed.write_bytes(lzma.decompress(packed.read_bytes()).replace(b"-kernel name = ", b"-kernel name = x"))
+        (self.trace / "two.traceg").write_text(TRACE)
         self.assertIn("it is here has changed", self.fail_verify())
         self.assertIn("no workload of out.h5 has this content", self.fail_verify("--workload", str(self.trace)))
 

@@ -10,7 +10,7 @@ wait_for() {
   local deadline=$((SECONDS + $1))
   until "${@:2}"; do
     ((SECONDS < deadline)) || return 1
-    sleep 0.1
+    sleep 0.25
   done
 }
 
@@ -47,8 +47,8 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 ReturnToService=2
 KillWait=5
-NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=${ports[1]} CPUs=2
-NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=${ports[2]} CPUs=2
+NodeName=n1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=${ports[1]} CPUs=16
+NodeName=n2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=${ports[2]} CPUs=16
 PartitionName=all Nodes=n1,n2 Default=YES State=UP
 CONF
 }

@@ -1,0 +1,214 @@
+#!/usr/bin/env bash
+# The scripts of slurm/ on a private Slurm. Each result must equal a local run's byte for byte.
+# The cases run side by side, each in its own folder, as most of their time is spent waiting for Slurm.
+# Usage: test_scripts.sh WARPFARM [CASE]... Status 77 means skipped.
+# shellcheck disable=SC2317 # the cases are called by name
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+# shellcheck source=tests/slurm/cluster.sh
+source "$root/tests/slurm/cluster.sh"
+warpfarm=$(readlink -f "$1")
+export WARPFARM=$warpfarm
+submit=$root/slurm/submit
+
+for program in slurmctld slurmd sbatch munged /usr/bin/python3; do
+  command -v "$program" >/dev/null || { echo "skipped: $program is not installed" && exit 77; }
+done
+id -un >/dev/null || { echo "skipped: Slurm needs a user with a name" && exit 77; }
+
+folder=$(mktemp -d /tmp/warpfarm-slurm-XXXXXX) # short, as it holds sockets
+finish() {
+  cluster_stop
+  rm -rf "$folder"
+}
+trap finish EXIT
+trap 'exit 1' INT TERM
+
+small=(--workload chain --workload chase --set length=64 --set ilp=1..4 --set schedulers=2..4)
+endless=(--workload chain --set length=1000000000 --set blocks=1000000) # so a signal cannot come too late
+
+fail() { echo "failed: $*" >&2 && exit 1; }
+expect_in() { grep -qF -- "$2" "$1" || fail "$1 does not say '$2'"; }
+job_has() { [[ $(scontrol show job "$1") == *"$2"* ]]; }
+has_ended() { [[ -z $(squeue --noheader --jobs="$1") ]]; }
+has_begun() { grep -qs 'in the journal' "$2.log" || has_ended "$1"; }
+has_rows() { [[ $("$warpfarm" status "$1" --count 2>/dev/null) == [1-9]* ]]; }
+is_requeued() { job_has "$1" JobState=PENDING && job_has "$1" Restarts=1; }
+is_requeued_or_over() { is_requeued "$1" || has_ended "$1"; }
+
+# expect_status JOB STATUS
+expect_status() {
+  wait_for 120 has_ended "$1" || fail "job $1 does not end"
+  job_has "$1" "ExitCode=$2:0" || fail "job $1 did not end with status $2"
+}
+
+# expect_local OUT.h5 ARGUMENT...
+expect_local() {
+  "$warpfarm" run "${@:2}" -o local.h5 || (($? == 3))
+  cmp local.h5 "$1"
+}
+
+# Slurm lets a requeued job wait for two minutes.
+restart() { scontrol update "JobId=$1" StartTime=now; }
+
+# begin OUT.h5 COMMAND...: prints the number of the job that the command queues, once its ranks run.
+# On two nodes of one host, about one start in a hundred crashes inside Open MPI, as it does for an empty MPI program.
+begin() {
+  local id
+  for _ in 1 2 3; do
+    id=$("${@:2}")
+    wait_for 120 has_begun "$id" "$1" || break
+    [[ -e $1.log ]] && echo "$id" && return
+  done
+  fail "the job for $1 does not start"
+}
+
+sweep() { sbatch --parsable --nodes=2 --cpus-per-task=2 "$root/slurm/sweep.sbatch" "$@"; }
+
+# Lays out an installation in ./prefix.
+install_here() {
+  mkdir -p prefix/{bin,share/warpfarm}
+  cp -r "$root/slurm" prefix/share/warpfarm
+  ln -s "$warpfarm" prefix/bin/warpfarm
+  ln -s ../share/warpfarm/slurm/submit prefix/bin/linked-submit
+  unset WARPFARM
+}
+
+case_sweep() {
+  local job=("${small[@]}" --workload "$root/tests/validation/micro/copy.wfk") id
+  install_here
+  id=$(begin out.h5 sbatch --parsable --nodes=2 prefix/share/warpfarm/slurm/sweep.sbatch "${job[@]}" -o out.h5)
+  expect_status "$id" 0
+  expect_local out.h5 "${job[@]}"
+  expect_in out.h5.log ': 2 ranks'
+}
+
+case_sweep_stops() {
+  local id
+  id=$(begin out.h5 sweep "${endless[@]}" -o out.h5)
+  scancel --signal=USR1 "$id"
+  expect_status "$id" 75
+  expect_in "warpfarm-$id.log" 'submit the same line again'
+  [[ -d out.h5.journal && ! -e out.h5 ]] || fail "a stopped job should leave a journal and no result"
+}
+
+case_dead_rank() {
+  local id
+  # shellcheck disable=SC2016 # for the script to expand
+  printf '#!/bin/bash\n[[ $SLURM_PROCID == 1 ]] || exit 9\nexec %q "$@"\n' "$warpfarm" >half-dead
+  chmod +x half-dead
+  id=$(SLURM_WAIT=1 WARPFARM=$PWD/half-dead sweep "${small[@]}" -o never.h5)
+  wait_for 120 has_ended "$id" || fail "a job waits for a rank that died before MPI started"
+  job_has "$id" JobState=FAILED || fail "a job with a dead rank did not fail"
+}
+
+case_srun_without_pmix() {
+  local plugin status
+  for plugin in none pmi2; do
+    status=0
+    srun --mpi="$plugin" --ntasks=3 "$warpfarm" run "${small[@]}" -o out.h5 2>said.log || status=$?
+    [[ $status == 2 && $(grep -c 'srun --mpi=pmix' said.log) == 1 && ! -e out.h5.log ]] || fail "--mpi=$plugin ran"
+  done
+  [[ $(srun --ntasks=3 "$warpfarm" list archs) == "$("$warpfarm" list archs)" ]] || fail "'list' did not run once"
+}
+
+case_submit() {
+  local job=$'a "job" $HOME `id`.yaml' out=$'it\'s $(out) *.h5' id
+  install_here
+  printf 'workloads: chain\nsweep: {ilp: 1..8}\n' >"$job"
+  id=$(begin "$out" prefix/bin/linked-submit "$job" -o "$out" --set length=8 -- \
+    --nodes=2 --ntasks=3 --cpus-per-task=1 --job-name='my sweep' --chdir=prefix)
+  expect_status "$id" 0
+  expect_local "$out" "$job" --set length=8
+  expect_in "$out.log" ': 3 ranks, 1 thread'
+  job_has "$id" 'JobName=my sweep' || fail "sbatch did not get the user's options"
+  [[ -z $(prefix/bin/linked-submit "$job" -o "$out" --set length=8) ]] || fail "a finished job was queued again"
+}
+
+# refuse TEXT ARGUMENT...
+refuse() {
+  local status=0
+  "$submit" "${@:2}" >queued.log 2>said.log || status=$?
+  [[ $status == 2 && ! -s queued.log ]] || fail "'${*:2}' was not refused"
+  expect_in said.log "$1"
+}
+
+case_refusals() {
+  echo notes >other.h5
+  refuse usage "${small[@]}"
+  refuse "did you mean 'sms'" "${small[@]}" --set smss=1 -o out.h5
+  refuse 'not a warpfarm result' "${small[@]}" -o=other.h5
+  refuse 'cannot write in' "${small[@]}" -o missing/out.h5
+  refuse 'number of shards' "${small[@]}" -o out.h5 --array 0
+  refuse 'put --array N before' "${small[@]}" -o out.h5 -- --array=0-3
+  refuse 'at each requeue' "${small[@]}" -o out.h5 --force
+  "$warpfarm" run "${endless[@]}" -o stopped.h5 --stop-after 0 || (($? == 75))
+  refuse '--force' "${small[@]}" -o stopped.h5
+}
+
+# If the job is over before the signal comes, as on a faster machine, a longer one is tried.
+case_requeue() {
+  local job length id
+  for length in 50000 200000 800000 3200000; do
+    job=(--workload chain --set warps=16 --set "length=$length..$((length + 39))")
+    id=$(begin "$length.h5" "$submit" "${job[@]}" -o "$length.h5" -- --ntasks=2)
+    wait_for 120 has_rows "$length.h5"
+    scancel --quiet --signal=USR1 "$id" || true
+    wait_for 120 is_requeued_or_over "$id"
+    if is_requeued "$id"; then break; fi
+  done
+  restart "$id"
+  expect_status "$id" 0
+  expect_in "warpfarm-$id.log" 'goes back into the queue'
+  expect_in "warpfarm-$id.log" 'resuming'
+  expect_local "$length.h5" "${job[@]}"
+}
+
+case_no_progress() {
+  local id
+  id=$(begin out.h5 "$submit" "${endless[@]}" -o out.h5)
+  scancel --signal=USR1 "$id"
+  expect_status "$id" 75
+  expect_in "warpfarm-$id.log" 'finished no point'
+}
+
+# Some rows fail, and the first run of the last task claims to have been stopped.
+case_array() {
+  local job=("${small[@]}" --set "max_cycles=10,1000000") merge array
+  cat >stops-once <<SCRIPT
+#!/bin/bash
+[[ \$1-\${SLURM_ARRAY_TASK_ID:-}-\${SLURM_RESTART_COUNT:-} == run-2- ]] || exec ${warpfarm@Q} "\$@"
+${warpfarm@Q} "\$@"
+exit 75
+SCRIPT
+  chmod +x stops-once
+  merge=$(WARPFARM=./stops-once "$submit" "${job[@]}" -o 'an out.h5' --array 3%2 -- --cpus-per-task=2 2>said.log)
+  array=$(sed -n 's/^submit: the array \([0-9]*\) .*/\1/p' said.log)
+  wait_for 120 is_requeued "${array}_2" || fail "the stopped task was not requeued"
+  job_has "$merge" Reason=Dependency || fail "the merge does not wait for a requeued task"
+  restart "${array}_2"
+  expect_status "$merge" 3
+  expect_local 'an out.h5' "${job[@]}"
+  job_has "${array}_0" Restarts=0 || fail "a task requeued the whole array"
+  [[ ! -e 'an out.h5.shards' ]] || fail "the shards are still there"
+}
+
+cases=("${@:2}")
+((${#cases[@]})) || mapfile -t cases < <(compgen -A function case_ | cut -d_ -f2-)
+cluster_start "$folder" || { tail -n 20 "$folder"/*.log && fail "the private Slurm does not start"; }
+declare -A pids
+for name in "${cases[@]}"; do
+  mkdir "$folder/$name's \$work"
+  (
+    cd "$folder/$name's \$work"
+    "case_$name" >case.log 2>&1
+  ) &
+  pids[$name]=$!
+done
+failed=0
+for name in "${cases[@]}"; do
+  if wait "${pids[$name]}"; then echo "ok: $name" && continue; fi
+  echo "FAILED: $name" && failed=1
+  tail -n 20 "$folder/$name's \$work"/*.log
+done
+exit "$failed"
