@@ -11,7 +11,7 @@
 
 enum { GROUP_WORDS = 16, GROUP_BITS = 64 * GROUP_WORDS }; // of the bitmap, for each running count
 
-enum { LONG_SURVEY = 20000000 }; // candidates that take seconds, in which a silent run looks hung
+enum { LONG_SURVEY = 15000000 }; // candidates that take seconds, after which a silent run looks hung
 
 // Stops at just above every limit, so that it cannot overflow.
 static uint64_t times(uint64_t a, uint64_t b) { return b && a > VALUES_LIMIT / b ? VALUES_LIMIT + 1 : a * b; }
@@ -214,34 +214,75 @@ static bool note_derived(Space *space, const Point *point, Error *error) {
   return true;
 }
 
+static bool affects_formulas(const Space *space, const Variable *variable) {
+  return variable->is_in_formula || (variable->param && space->variables.reads_area);
+}
+
+// Along an axis that no formula reads, the outcome repeats. Gives the number of candidates from this one on that are
+// each like the one `distance` before.
+static uint64_t count_repeats(const Space *space, uint64_t candidate, uint64_t *distance) {
+  Point point;
+  uint64_t draw = locate(space, candidate, &point), stride = 1;
+  for (size_t i = space->variables.count; i-- && stride <= draw;) {
+    const Variable *variable = &space->variables.items[i];
+    if (!variable->axis || !variable_applies(variable, point.workload)) continue;
+    uint64_t period = stride * variable->axis->count;
+    *distance = stride;
+    if (!affects_formulas(space, variable) && draw % period >= stride) return period - draw % period;
+    stride = period;
+  }
+  return 0;
+}
+
+static void repeat_bits(uint64_t *bits, uint64_t first, uint64_t count, uint64_t distance) {
+  for (uint64_t to = first, end = first + count; to < end;) {
+    uint64_t from = to - distance, length = min64(min64(distance, end - to), 64 - max64(from % 64, to % 64));
+    bits[to / 64] |= (bits[from / 64] >> from % 64 & UINT64_MAX >> (64 - length)) << to % 64;
+    to += length;
+    if (distance < 64 && to - first >= 2 * distance) distance *= 2; // what is done repeats as well
+  }
+}
+
+static bool visit(Space *space, uint64_t candidate, Error *error) {
+  Point point;
+  bool keep = true;
+  candidate_point(space, candidate, &point);
+  if (space->kept) {
+    if (!test_where(space, &point, &keep, error)) return false;
+    space->kept[candidate / 64] |= (uint64_t)keep << candidate % 64;
+  }
+  return !keep || note_derived(space, &point, error);
+}
+
+static bool count_kept(Space *space, Error *error) {
+  size_t groups = divide_up(space->candidates, GROUP_BITS);
+  space->kept_before = arena_alloc(space->job->arena, groups, sizeof(uint64_t));
+  space->count = 0;
+  for (size_t word = 0; word < groups * GROUP_WORDS; word++) {
+    if (word % GROUP_WORDS == 0) space->kept_before[word / GROUP_WORDS] = space->count;
+    space->count += count_bits(space->kept[word]);
+  }
+  return space->count ||
+         error_in(error, space->job->where.place, "'where' drops all %" PRIu64 " points", space->candidates);
+}
+
 // One pass over all candidates, for what only evaluation can tell: which are kept, and what derived columns hold.
 static bool survey(Space *space, Error *error) {
-  const Job *job = space->job;
   bool needed = space->variables.where;
   for (size_t i = 0; i < space->variables.count; i++) needed |= space->variables.items[i].formula != NULL;
   if (!needed) return true;
-  if (space->variables.where) {
-    size_t groups = divide_up(space->candidates, GROUP_BITS);
-    space->kept = arena_alloc(job->arena, groups * GROUP_WORDS, sizeof(uint64_t));
-    space->kept_before = arena_alloc(job->arena, groups, sizeof(uint64_t));
+  if (space->variables.where)
+    space->kept = arena_alloc(space->job->arena, round_up(space->candidates, GROUP_BITS) / 64, sizeof(uint64_t));
+  for (uint64_t candidate = 0, visits = 0, repeats, distance; candidate < space->candidates;
+       candidate += max64(repeats, 1)) {
+    repeats = space->method ? 0 : count_repeats(space, candidate, &distance);
+    if (repeats && space->kept) repeat_bits(space->kept, candidate, repeats, distance);
+    if (repeats) continue;
+    if (!visit(space, candidate, error)) return false;
+    if (++visits == LONG_SURVEY && launcher_is_first())
+      fprintf(stderr, "working out 'derive' and 'where' for %" PRIu64 " points first\n", space->candidates);
   }
-  if (space->candidates >= LONG_SURVEY && launcher_is_first())
-    fprintf(stderr, "working out 'derive' and 'where' for %" PRIu64 " points first\n", space->candidates);
-  Point point;
-  space->count = 0;
-  for (uint64_t candidate = 0; candidate < space->candidates; candidate++) {
-    bool keep = true;
-    candidate_point(space, candidate, &point);
-    if (space->kept) {
-      if (candidate % GROUP_BITS == 0) space->kept_before[candidate / GROUP_BITS] = space->count;
-      if (!test_where(space, &point, &keep, error)) return false;
-      space->kept[candidate / 64] |= (uint64_t)keep << candidate % 64;
-    }
-    if (keep && !note_derived(space, &point, error)) return false;
-    space->count += keep;
-  }
-  return space->count ||
-         error_in(error, job->where.place, "'where' drops all %llu points", (unsigned long long)space->candidates);
+  return !space->kept || count_kept(space, error);
 }
 
 bool space_build(const Job *job, Space *space, Error *error) {

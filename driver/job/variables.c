@@ -167,11 +167,13 @@ static bool bind_points_column(Binder *binder, Column *texts, Error *error) {
   const uint32_t *workloads = binder->inputs->row_workloads;
   size_t rows = job->points.table.row_count;
   const char *name = name_of_heading(binder, texts->name);
+  texts->name = name;
   if (job_is_flagged(job, name)) return true;
   if (find(binder, name)) return error_in(error, job->points_place, "column '%s' is given twice", name);
   Variable *variable = add(binder, (Mention){name, job->points_place}, ORIGIN_POINTS, error);
   if (!variable) return error_from(error, job->points_place);
-  if (variable->is_free && !job->overridden.count && !job_mentions(job, name)) return fail_column(binder, name, error);
+  if (variable->is_free && !job->overridden.count && !job->supplied && !job_mentions(job, name))
+    return fail_column(binder, name, error);
   if (variable->kind != VALUE_WORD &&
       !csv_number_respell(job->arena, &job->points, job->points_place.file, texts, error))
     return false;
@@ -254,6 +256,7 @@ static int32_t look_up(void *context, const char *name, Error *error) {
     error_format(error, "'%s' is read before it is derived", name);
     return -1;
   }
+  variable->is_in_formula = true;
   variable->is_read |= !binder->in_where || variable->origin == ORIGIN_DERIVE;
   return (int32_t)(variable - binder->variables->items);
 }

@@ -11,7 +11,8 @@ typedef struct {
   ValueKind kind;        // of a derived free variable, it is VALUE_MISSING until variable_note has seen its values
   const Param *param;    // or NULL
   int32_t *kernel_index; // for each workload, its parameter of this name, or -1. It wins over `param`
-  bool is_free, is_read;
+  bool is_free, is_read; // a free variable must be read
+  bool is_in_formula;    // of `derive` or `where`
   // Its value is the default, then in turn each of these that it has.
   Origin origin;
   Value fixed;

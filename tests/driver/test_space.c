@@ -1,4 +1,5 @@
 #include "driver/job/sample.h"
+#include "sim/base/bits.h"
 #include "sim/machine/area.h"
 #include "tests/driver/jobs.h"
 
@@ -73,6 +74,72 @@ static void where_reads_the_area(void **state) {
   assert_int_equal(space.count, 50);
 }
 
+// Reading every axis in the condition, to no effect, makes the survey evaluate each candidate.
+static void axes_that_no_formula_reads_change_nothing(void **state) {
+  (void)state;
+  const char *const conditions[] = {"sms % 3", "length % 5 < 2", "ilp == 2", "warps * blocks % 4", "area_mm2 < 119"};
+  for (uint64_t trial = 0; trial < 40; trial++) {
+    char text[400];
+    uint64_t sizes = mix64(trial), kept[2][1024] = {0}, counts[2];
+    for (int each = 0; each < 2; each++) {
+      snprintf(text, sizeof text,
+               "workloads: [chase, chain]\npoints: [{l2_kib: 64}, {l2_kib: 9000}]\nderive: {blocks: sms + 1}\n"
+               "sweep: {sms: 1..%d, length: 1..%d, ilp: 1..%d, warps: 1..%d}\nwhere: (%s) %s",
+               (int)(sizes % 3 + 2), (int)(sizes / 3 % 70 + 1), (int)(sizes / 210 % 3 + 2), (int)(sizes / 630 % 9 + 1),
+               conditions[trial % LENGTH(conditions)], each ? "&& sms + length + ilp + warps" : "");
+      build_job(text, NULL);
+      assert_true(space.candidates <= 8 * sizeof *kept);
+      memcpy(kept[each], space.kept, divide_up(space.candidates, 64) * sizeof(uint64_t));
+      counts[each] = space.count;
+    }
+    assert_int_equal(counts[0], counts[1]);
+    assert_memory_equal(kept[0], kept[1], sizeof *kept);
+  }
+}
+
+static void a_grid_of_a_billion_needs_no_list(void **state) {
+  (void)state;
+  build_job("workloads: chain\nsweep: {length: 1..1000, sms: 1..1000, l2_kib: 1..1000}\nderive: {blocks: 2 * sms}",
+            NULL);
+  assert_int_equal(space.count, 1000000000);
+  assert_int_equal(value_at(987654321, "length").integer, 988);
+  assert_int_equal(value_at(987654321, "blocks").integer, 2 * 655);
+  assert_int_equal(value_at(987654321, "l2_kib").integer, 322);
+  build_job("workloads: chain\nsweep: {length: 1..1000, sms: 1..100, l2_kib: 1..1000}\nwhere: sms % 10 == 7", NULL);
+  assert_int_equal(space.count, 10000000);
+  assert_int_equal(value_at(9876543, "length").integer, 988);
+  assert_int_equal(value_at(9876543, "sms").integer, 67);
+  assert_int_equal(value_at(9876543, "l2_kib").integer, 544);
+  assert_false(try_job("workloads: chain\nsweep: {sms: 1..1001, l2_kib: 1..1000000}", NULL));
+  assert_contains(error.message, "more than 10^9 points");
+}
+
+static void build_huge_sample(const char *sample) {
+  char text[200];
+  snprintf(text, sizeof text,
+           "workloads: chain\nsweep: {sms: 1..1000, l2_kib: 1..1000000, length: 1..1000000000}\nsample: {%s}", sample);
+  build_job(text, NULL);
+}
+
+static void a_larger_random_sample_extends_a_smaller(void **state) {
+  (void)state;
+  int64_t lengths[1000];
+  int tenths[10] = {0};
+  build_huge_sample("method: random, count: 1000");
+  assert_int_equal(space.grid, VALUES_LIMIT);
+  for (uint64_t i = 0; i < 1000; i++) {
+    lengths[i] = value_at(i, "length").integer;
+    tenths[(value_at(i, "sms").integer - 1) / 100]++;
+  }
+  for (int i = 0; i < 10; i++) assert_in_range(tenths[i], 70, 130); // three standard deviations
+  build_huge_sample("method: random, count: 1e9");
+  for (uint64_t i = 0; i < 1000; i++) assert_int_equal(value_at(i, "length").integer, lengths[i]);
+  assert_false(try_job("workloads: chain\nsweep: {sms: 1..1001, l2_kib: 1..1000000, length: 1..1000000000}\n"
+                       "sample: {count: 1}",
+                       NULL));
+  assert_contains(error.message, "more than 10^18 rows");
+}
+
 static void a_shuffle_is_a_permutation(void **state) {
   (void)state;
   for (uint64_t count = 1; count <= 300; count++) {
@@ -121,6 +188,9 @@ int main(void) {
                                      cmocka_unit_test(formulas_run_in_order_and_may_leave_the_range),
                                      cmocka_unit_test(where_leaves_points_without_gaps),
                                      cmocka_unit_test(where_reads_the_area),
+                                     cmocka_unit_test(axes_that_no_formula_reads_change_nothing),
+                                     cmocka_unit_test(a_grid_of_a_billion_needs_no_list),
+                                     cmocka_unit_test(a_larger_random_sample_extends_a_smaller),
                                      cmocka_unit_test(a_shuffle_is_a_permutation),
                                      cmocka_unit_test(a_latin_hypercube_covers_each_axis_evenly),
                                      cmocka_unit_test(a_seed_always_draws_the_same_rows)};
