@@ -113,16 +113,16 @@ case_srun_without_pmix() {
 }
 
 case_submit() {
-  local job=$'a "job" $HOME `id`.yaml' out=$'it\'s $(out) *.h5' id
+  local file=$'a "job" $HOME `id`.yaml' out=$'it\'s $(out) *.h5' id
   install_here
-  printf 'workloads: chain\nsweep: {ilp: 1..8}\n' >"$job"
-  id=$(begin "$out" prefix/bin/linked-submit "$job" -o "$out" --set length=8 -- \
+  printf 'workloads: chain\nsweep: {ilp: 1..8}\n' >"$file"
+  id=$(begin "$out" prefix/bin/linked-submit "$file" -o "$out" --set length=8 -- \
     --nodes=2 --ntasks=3 --cpus-per-task=1 --job-name='my sweep' --chdir=prefix)
   expect_status "$id" 0
-  expect_local "$out" "$job" --set length=8
+  expect_local "$out" "$file" --set length=8
   expect_in "$out.log" ': 3 ranks, 1 thread'
   job_has "$id" 'JobName=my sweep' || fail "sbatch did not get the user's options"
-  [[ -z $(prefix/bin/linked-submit "$job" -o "$out" --set length=8) ]] || fail "a finished job was queued again"
+  [[ -z $(prefix/bin/linked-submit "$file" -o "$out" --set length=8) ]] || fail "a finished job was queued again"
 }
 
 # refuse TEXT ARGUMENT...
