@@ -7,6 +7,7 @@
 #include "driver/farm/ranks.h"
 #include "driver/verify/checksums.h"
 #include "driver/verify/finder.h"
+#include "driver/verify/guard.h"
 #include "driver/verify/replay.h"
 #include "sim/base/bits.h"
 #include "sim/base/embedded.h"
@@ -49,8 +50,7 @@ static bool compare_rows(Finder *finder, Replay replay, Error *error) {
   return true;
 }
 
-// `known` is a fault that has been reported already.
-static ExitStatus rerun(const Arguments *arguments, Replay replay, const Error *known) {
+static ExitStatus rerun(const Arguments *arguments, Replay replay) {
   Provenance provenance;
   Finder finder;
   Error error = {0};
@@ -59,7 +59,7 @@ static ExitStatus rerun(const Arguments *arguments, Replay replay, const Error *
   if (!finder_start(&finder, &provenance, arguments->flags[WORKLOAD], &error))
     status = command_fail(EXIT_BAD_INPUT, &error);
   else if (!compare_rows(&finder, replay, &error))
-    status = strcmp(error.message, known->message) ? command_fail(EXIT_ERROR, &error) : EXIT_ERROR;
+    status = command_fail(EXIT_ERROR, &error);
   finder_close(&finder);
   return status;
 }
@@ -67,8 +67,11 @@ static ExitStatus rerun(const Arguments *arguments, Replay replay, const Error *
 static ExitStatus verify(const Arguments *arguments, Replay replay) {
   const Results *results = replay.results;
   Error error = {0};
-  if (!checksums_check_job(results, &error)) return command_fail(EXIT_ERROR, &error);
-  ExitStatus status = checksums_check_rows(results, &error) ? EXIT_DONE : command_fail(EXIT_ERROR, &error);
+  bool rows_match;
+  if (!checksums_check_job(results, &error) || !checksums_match_rows(results, &rows_match, &error))
+    return command_fail(EXIT_ERROR, &error);
+  guard_drop();
+  ExitStatus status = rows_match ? EXIT_DONE : command_fail(EXIT_ERROR, &error);
   if (status == EXIT_DONE) printf("%s: the checksums are right\n", results->path);
   if (strcmp(results->model_sha256, embedded_model_sha256) != 0) {
     printf("%s: only the checksums were checked, since the model differs: the file is from warpfarm %s (model %.12s), "
@@ -77,7 +80,7 @@ static ExitStatus verify(const Arguments *arguments, Replay replay) {
     return status;
   }
   fflush(stdout);
-  ExitStatus rows = replay.sample ? rerun(arguments, replay, &error) : EXIT_DONE;
+  ExitStatus rows = replay.sample ? rerun(arguments, replay) : EXIT_DONE;
   return status == EXIT_DONE ? rows : status;
 }
 
@@ -87,6 +90,7 @@ static ExitStatus run(const Arguments *arguments) {
   Replay replay = {.results = &results};
   Error error = {0};
   if (!read_options(arguments, &replay, &error)) return command_fail(EXIT_BAD_INPUT, &error);
+  guard_raise(path); // and it stays up if the file cannot be read, since closing that may crash too
   ExitStatus status = results_open(arguments->arena, path, &results, &error)
                           ? verify(arguments, replay)
                           : command_fail(results_recognise(path) ? EXIT_ERROR : EXIT_BAD_INPUT, &error);

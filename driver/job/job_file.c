@@ -322,6 +322,6 @@ bool job_read(Job *job, const char *name_or_path, Error *error) {
 
 bool job_read_text(Job *job, const char *name, const char *text, Error *error) {
   Reader reader = {.job = job, .file.file = name, .error = error};
-  const Node *root = document_parse(job->arena, name, text, error);
+  const Node *root = document_parse_stored(job->arena, name, text, error);
   return root && read_root(&reader, root);
 }

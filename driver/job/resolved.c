@@ -102,11 +102,17 @@ static Value point_cell(const Space *space, const Column *column, size_t row) {
   return column == space->designs || !*text ? value_of_word(text) : value_from_text(text);
 }
 
+// --arch and --workload only fill the empty cells of their columns.
+static bool is_replaced(const Job *job, const char *name) {
+  return job_is_flagged(job, name) && strcmp(name, "arch") != 0 && strcmp(name, "workload") != 0;
+}
+
 static void write_points(const Space *space, FILE *out) {
   const Table *table = &space->job->points.table;
   for (size_t row = 0; row < table->row_count; row++) {
     fputs(row ? ",\n    {" : ",\n  \"points\": [\n    {", out);
     for (size_t i = 0, count = 0; i < table->column_count; i++) {
+      if (is_replaced(space->job, table->columns[i].name)) continue;
       write_next(&count, table->columns[i].name, out);
       Value cell = point_cell(space, &table->columns[i], row);
       write_number(cell, cell.kind == VALUE_REAL && is_free_real(space, table->columns[i].name), out);

@@ -81,22 +81,32 @@ static bool hash_job(const Results *results, Sha256 *hash, Error *error) {
   return true;
 }
 
-static bool check_hash(const Results *results, bool (*feed)(const Results *, Sha256 *, Error *), const char *stored,
-                       const char *complaint, Error *error) {
+typedef bool Feed(const Results *results, Sha256 *hash, Error *error);
+
+static bool match_hash(const Results *results, Feed *feed, const char *stored, const char *complaint, bool *match,
+                       Error *error) {
   Sha256 hash;
   char hex[SHA256_HEX_SIZE];
   if (!sha256_begin(&hash)) return error_memory(error);
   bool ok = feed(results, &hash, error);
   sha256_end(&hash, hex);
-  return ok && (!strcmp(hex, stored) ||
-                error_at(error, results->path, 0, "%s, so the file was changed or damaged", complaint));
+  *match = ok && (!strcmp(hex, stored) ||
+                  error_at(error, results->path, 0, "%s, so the file was changed or damaged", complaint));
+  return ok;
 }
 
 bool checksums_check_job(const Results *results, Error *error) {
-  return check_hash(results, hash_job, results->job_sha256, "the job, archs and workloads do not match job_sha256",
-                    error);
+  bool match;
+  return match_hash(results, hash_job, results->job_sha256, "the job, archs and workloads do not match job_sha256",
+                    &match, error) &&
+         match;
+}
+
+bool checksums_match_rows(const Results *results, bool *match, Error *error) {
+  return match_hash(results, hash_rows, results->rows_sha256, "the rows do not match rows_sha256", match, error);
 }
 
 bool checksums_check_rows(const Results *results, Error *error) {
-  return check_hash(results, hash_rows, results->rows_sha256, "the rows do not match rows_sha256", error);
+  bool match;
+  return checksums_match_rows(results, &match, error) && match;
 }

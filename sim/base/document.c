@@ -26,8 +26,9 @@ typedef struct {
   yaml_parser_t parser;
   yaml_event_t event;
   VECTOR(Anchor) anchors;
-  Size size;   // of all so far
-  int deepest; // since the current node began
+  Size size;    // of all so far
+  size_t slack; // added to both limits
+  int deepest;  // since the current node began
 } Reader;
 
 static size_t line_at(const char *text, size_t offset) {
@@ -58,9 +59,9 @@ static bool next_event(Reader *reader) {
 
 static bool grow(Reader *reader, const Node *node, Size added, int depth) {
   const char *aliases = reader->anchors.count ? ", with aliases written out" : "";
-  if ((reader->size.values += added.values) > VALUE_LIMIT)
+  if ((reader->size.values += added.values) > VALUE_LIMIT + reader->slack)
     return error_at(reader->error, reader->file, node->line, "more than %d values%s", VALUE_LIMIT, aliases);
-  if ((reader->size.bytes += added.bytes) > TEXT_LIMIT)
+  if ((reader->size.bytes += added.bytes) > TEXT_LIMIT + reader->slack)
     return error_at(reader->error, reader->file, node->line, "more than %d MiB of text%s", TEXT_LIMIT >> 20, aliases);
   if (depth > reader->deepest) reader->deepest = depth;
   return depth <= DOCUMENT_DEPTH_LIMIT ||
@@ -186,8 +187,8 @@ bool document_blame_typography(const char *text, Error *error) {
   return false;
 }
 
-const Node *document_parse(Arena *arena, const char *file, const char *text, Error *error) {
-  Reader reader = {.arena = arena, .file = file, .text = text, .error = error};
+static const Node *parse(Arena *arena, const char *file, const char *text, size_t slack, Error *error) {
+  Reader reader = {.arena = arena, .file = file, .text = text, .error = error, .slack = slack};
   if (!yaml_parser_initialize(&reader.parser)) {
     (void)error_memory(error);
     return NULL;
@@ -200,6 +201,14 @@ const Node *document_parse(Arena *arena, const char *file, const char *text, Err
   yaml_event_delete(&reader.event);
   yaml_parser_delete(&reader.parser);
   return root;
+}
+
+const Node *document_parse(Arena *arena, const char *file, const char *text, Error *error) {
+  return parse(arena, file, text, 0, error);
+}
+
+const Node *document_parse_stored(Arena *arena, const char *file, const char *text, Error *error) {
+  return parse(arena, file, text, strlen(text), error);
 }
 
 const Node *document_find(const Node *map, const char *key) {

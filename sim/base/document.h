@@ -22,4 +22,6 @@ const Node *document_parse(Arena *arena, const char *file, const char *text, Err
 // Word processors and web pages put in characters that look like YAML's own. If the text has one, this adds that to an
 // error about it. Always false.
 bool document_blame_typography(const char *text, Error *error);
+// For text that warpfarm wrote, such as a job with millions of points: only aliases can make it too large.
+const Node *document_parse_stored(Arena *arena, const char *file, const char *text, Error *error);
 const Node *document_find(const Node *map, const char *key); // or NULL

@@ -89,6 +89,7 @@ class GoodFiles(Verifying):
         self.assert_confirmed()
 
     def test_every_kind_of_space(self):
+        self.write("sheet.csv", "Design;Clock MHz;# note;SMs\na;1200,5;fast;3\n")
         huge = "sweep: {sms: 1..1000, l2_kib: 1001..1001000, dram_gbps: 1..100.99999+0.00001}\n"
         for text, words in [
             (huge + "sample: {method: lhs, count: 9, seed: 5}\nwhere: sms % 3 > 0", []),
@@ -97,7 +98,11 @@ class GoodFiles(Verifying):
             ("sweep: {n: 1..5.5+2}\nderive: {sms: n / 2 * 4, ilp: m / 2 * 2}", sets(m=5.0)),
             ("sweep: {n: -1..2}\nderive: {sms: 4 / n, word: \"''\", warps: 1 + (word == '')}", []),
             ("sweep: {n: 1..2}\nderive: {sms: n}", sets(sms=5)),
+            ("points: [{n: 1}]\nderive: {sms: n}", sets(sms=5)),
             ("points: [{sms: 1}, {sms: 2}]", sets(sms=5)),
+            ("points: sheet.csv", []),
+            ("points: sheet.csv", sets(clock_mhz=900)),
+            ("points: sheet.csv", sets(clock_mhz="900,1000")),
             ("points: [{workload: chase, ilp: 2}, {workload: chain, ilp: 2}]\narch: [v100, volta, a100]", []),
             ('meta: {title: "\\x7f\\x85 \\u2028\\uffff", list: [1, {a: }]}', []),
         ]:
@@ -194,6 +199,13 @@ class BadFiles(Verifying):
         self.assertEqual(self.fail_verify().count("'ipc' cannot be read in rows 0 to 599"), 1)
         (self.folder / "out.h5").write_bytes(data[:-100])
         self.assertIn("cut off", self.fail_verify())
+
+    def test_damage_that_makes_hdf5_crash(self):
+        self.run_job("workloads: chain\nset: {length: 8}")
+        data = bytearray(self.read("out.h5"))
+        data[data.index(b"warpfarm-results") - 3] = 1  # its size in the heap of texts becomes a terabyte
+        (self.folder / "out.h5").write_bytes(data)
+        self.warpfarm("verify", "out.h5", status=1)
 
 
 class Traces(Verifying):
