@@ -31,7 +31,9 @@ class Launchers(Case):
         self.assert_refused_once({"SLURM_STEP_NUM_TASKS": "1", "SLURM_PROCID": "0"})  # its helper came from srun
 
     def test_also_if_mpi_starts_each_process_alone(self):
-        self.assert_refused_once(MPI_ENVIRONMENT | {"OMPI_MCA_pmix": "isolated", "OMPI_MCA_ess_singleton_isolated": "1"})
+        self.assert_refused_once(
+            MPI_ENVIRONMENT | {"OMPI_MCA_pmix": "isolated", "OMPI_MCA_ess_singleton_isolated": "1"}
+        )
 
     def test_one_process_needs_no_mpi_and_keeps_to_slurms_cpus(self):
         done = self.launch(hydra(0, 1) | {"SLURM_CPUS_ON_NODE": "1"}, *RUN)

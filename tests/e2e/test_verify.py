@@ -120,6 +120,22 @@ class GoodFiles(Verifying):
         (self.folder / "mine.wfk").unlink()
         self.assert_confirmed()
 
+    def test_shards_and_their_merge(self):
+        self.write_trace("tiny")
+        self.write("job.yaml", "workloads: [chain, tiny]\nset: {length: 8}\nsweep: {sms: 1..3}\nparts: true")
+        (self.folder / "shards").mkdir()
+        for index in range(2):
+            self.warpfarm("run", "job.yaml", f"--shard={index}/2", "-o", f"shards/{index}.h5")
+        self.warpfarm("run", "job.yaml", "--shard=50/100", "-o", "empty.h5")
+        self.assert_confirmed(path="shards/1.h5")
+        self.assertIn("0 of 0 rows", self.warpfarm("verify", "empty.h5")[0])
+        self.warpfarm("merge", "-o", "all.h5", "0.h5", "1.h5", cwd="shards")
+        self.assertIn("6 of 6 rows", self.warpfarm("verify", "all.h5", cwd="shards")[0])
+        (self.folder / "shards/0.h5").rename(self.folder / "out.h5")
+        with self.edit() as file:
+            file.attrs["shard_count"] = 1
+        self.assertIn("has 3 rows, but its job has 6 points", self.fail_verify("--workload", "tiny"))
+
     def test_the_sample_has_each_workload(self):
         self.warpfarm("run", *SWEEP, "--workload", self.write_trace("tiny"), "-o", "out.h5")
         with self.edit() as file:
