@@ -31,8 +31,10 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(Threads REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd>=1.4)
 
 file(GLOB_RECURSE SIM_FILES CONFIGURE_DEPENDS sim/*.c sim/*.h sim/*.def)
 file(GLOB EMBEDDED_FILES CONFIGURE_DEPENDS archs/*.yaml jobs/*.yaml jobs/kernels/*.wfk)
@@ -44,16 +46,15 @@ add_custom_command(
 add_library(sim STATIC ${SIM_FILES} embedded.c)
 set_target_properties(sim PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden) # for library/
 target_include_directories(sim PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(sim PUBLIC PkgConfig::YAML LibArchive::LibArchive OpenSSL::Crypto m)
+target_link_libraries(sim PUBLIC PkgConfig::YAML PkgConfig::ZSTD LibArchive::LibArchive OpenSSL::Crypto Threads::Threads m)
 
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(HDF5 REQUIRED COMPONENTS C HL)
-find_package(Threads REQUIRED)
 find_package(SQLite3 3.23 REQUIRED)
 file(GLOB_RECURSE DRIVER_FILES CONFIGURE_DEPENDS driver/*.c analysis/*.c)
 list(FILTER DRIVER_FILES EXCLUDE REGEX "/main\\.c$")
 add_library(driver STATIC ${DRIVER_FILES})
-target_link_libraries(driver PUBLIC sim MPI::MPI_C hdf5::hdf5 hdf5::hdf5_hl SQLite::SQLite3 Threads::Threads)
+target_link_libraries(driver PUBLIC sim MPI::MPI_C hdf5::hdf5 hdf5::hdf5_hl SQLite::SQLite3)
 add_executable(warpfarm driver/main.c)
 target_link_libraries(warpfarm PRIVATE driver)
 

@@ -7,6 +7,8 @@ enum { SHA256_HEX_SIZE = 65 };
 
 typedef struct {
   struct evp_md_ctx_st *context;
+  size_t held; // small pieces are gathered, since each call of OpenSSL costs more than hashing a line does
+  char bytes[1 << 12];
 } Sha256;
 
 bool sha256_begin(Sha256 *hash); // false when out of memory

@@ -1,5 +1,6 @@
 #include "sim/base/text.h"
 
+#include "sim/base/bits.h"
 #include <archive.h>
 #include <errno.h>
 #include <iconv.h>
@@ -10,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 1 << 16 };
+enum { CHUNK_BYTES = 1 << 16, THREAD_BYTES = 1 << 19 };
 static const char UTF8_MARK[] = "\xef\xbb\xbf";
 
 static bool fail_archive(struct archive *archive, const char *path, Error *error) {
@@ -111,34 +112,75 @@ char *text_read_at_most(Arena *arena, const char *path, size_t limit, Error *err
   return ok && from_utf16(arena, path, &text, &size, error) && tidy(text, size, path, error) ? text : NULL;
 }
 
+enum { LINE_END_MARGIN = 16 };
+
+// The bytes before the first CR, LF or zero. It may read LINE_END_MARGIN bytes from there.
+static inline size_t line_length(const char *text) {
+#ifdef __SSE2__
+  for (size_t length = 0;; length += LINE_END_MARGIN) {
+    __m128i bytes = _mm_loadu_si128((const __m128i *)(text + length));
+    __m128i ends = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')), _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\r')));
+    uint32_t found = (uint32_t)_mm_movemask_epi8(_mm_or_si128(ends, _mm_cmpeq_epi8(bytes, _mm_setzero_si128())));
+    if (found) return length + lowest_bit(found);
+  }
+#else
+  return strcspn(text, "\r\n");
+#endif
+}
+
+typedef struct {
+  struct archive *archive; // NULL for an empty file
+  const char *path;
+} File;
+
+static bool read_file(void *context, char *buffer, size_t size, size_t *count, Error *error) {
+  const File *file = context;
+  la_ssize_t got = file->archive ? archive_read_data(file->archive, buffer, min64(size, CHUNK_BYTES)) : 0;
+  *count = got < 0 ? 0 : (size_t)got;
+  return got >= 0 || fail_archive(file->archive, file->path, error);
+}
+
+static void close_file(void *context) {
+  archive_read_free(((File *)context)->archive);
+  free(context);
+}
+
+bool text_open_source(TextLines *lines, const char *path, ByteSource source, Error *error) {
+  *lines = (TextLines){.path = path, .source = source};
+  lines->next = lines->end = lines->buffer = malloc(TEXT_LINE_LIMIT + CHUNK_BYTES + LINE_END_MARGIN);
+  if (!lines->buffer) return error_memory(error);
+  memset(lines->end, 0, LINE_END_MARGIN);
+  return true;
+}
+
 bool text_open(TextLines *lines, const char *path, Error *error) {
   *lines = (TextLines){.path = path};
-  if (!open_bytes(&lines->archive, path, error)) return false;
-  lines->drained = !lines->archive;
-  lines->next = lines->end = lines->buffer = malloc(TEXT_LINE_LIMIT + CHUNK_BYTES + 1);
-  if (!lines->buffer) return error_memory(error);
-  *lines->end = '\0';
-  return true;
+  File *file = calloc(1, sizeof *file);
+  if (!file) return error_memory(error);
+  file->path = path;
+  return text_open_source(lines, path, (ByteSource){read_file, close_file, file}, error) &&
+         open_bytes(&file->archive, path, error);
 }
 
 // Keeps the unfinished line, and reads on behind it.
 static bool refill(TextLines *lines, Error *error) {
-  size_t kept = (size_t)(lines->end - lines->next);
+  size_t kept = (size_t)(lines->end - lines->next), count;
   if (kept > TEXT_LINE_LIMIT) return error_at(error, lines->path, lines->line + 1, "the line is longer than 1 MiB");
   lines->next = memmove(lines->buffer, lines->next, kept);
-  la_ssize_t got = archive_read_data(lines->archive, lines->buffer + kept, CHUNK_BYTES);
-  if (got < 0) return fail_archive(lines->archive, lines->path, error);
-  lines->drained = got == 0;
-  lines->end = lines->buffer + kept + got;
-  *lines->end = '\0';
+  if (!lines->source.read(lines->source.context, lines->buffer + kept, CHUNK_BYTES, &count, error)) return false;
+  if (lines->fetched < THREAD_BYTES && (lines->fetched += count) >= THREAD_BYTES) byte_source_read_ahead(&lines->source);
+  lines->drained = count == 0;
+  lines->end = lines->buffer + kept + count;
+  memset(lines->end, 0, LINE_END_MARGIN);
   return true;
 }
 
 char *text_next(TextLines *lines, size_t *length, Error *error) {
   char *stop;
   // One byte past the line's end must be in, to tell CR from CRLF.
-  while ((stop = lines->next + strcspn(lines->next, "\r\n")) + 1 >= lines->end && !lines->drained)
+  while ((stop = lines->next + line_length(lines->next)) + 1 >= lines->end && !lines->drained)
     if ((lines->failed = !refill(lines, error))) return NULL;
+  lines->position += (uint64_t)(stop - lines->next) + 1;
   char *line = lines->next;
   if (line == lines->end) return NULL;
   if (!lines->line++ && !strncmp(line, UTF8_MARK, 3)) line += 3;
@@ -165,7 +207,7 @@ size_t text_bytes(TextLines *lines, void *buffer, size_t size, Error *error) {
 }
 
 void text_close(TextLines *lines) {
-  archive_read_free(lines->archive);
+  if (lines->source.close) lines->source.close(lines->source.context);
   free(lines->buffer);
   *lines = (TextLines){0};
 }

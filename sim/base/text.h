@@ -2,7 +2,7 @@
 // order mark, and end its lines with LF, CRLF or CR. UTF-16 with a byte order mark is read by text_read alone.
 #pragma once
 #include "sim/base/arena.h"
-#include "sim/base/error.h"
+#include "sim/base/byte_source.h"
 #include <stdint.h>
 
 enum { TEXT_LINE_LIMIT = 1 << 20, TEXT_FILE_LIMIT = 1 << 30 };
@@ -13,17 +13,21 @@ bool path_is_folder(const char *path);
 char *text_read(Arena *arena, const char *path, Error *error);
 char *text_read_at_most(Arena *arena, const char *path, size_t limit, Error *error); // in bytes, unpacked
 
-// A line at a time, for files that are too large to hold.
+// A line at a time, for files that are too large to hold. A long file is decompressed on another thread.
 typedef struct {
   const char *path;
   size_t line; // the number of the line last returned
   bool failed;
-  struct archive *archive;
+  uint64_t position; // the bytes up to the end of that line
+  ByteSource source;
+  uint64_t fetched;
   char *buffer, *next, *end;
   bool drained;
 } TextLines;
 
 bool text_open(TextLines *lines, const char *path, Error *error);
+// The lines of another source. text_close closes it.
+bool text_open_source(TextLines *lines, const char *path, ByteSource source, Error *error);
 // The next line without its end and trailing blanks, valid until the next call. NULL at the end, or with `failed` set.
 char *text_next(TextLines *lines, size_t *length, Error *error);
 // In place of text_next, for a binary file. Gives fewer bytes than `size` only at the end, or with `failed` set.

@@ -211,6 +211,7 @@ void plan_create(Plan *plan, Arena *arena, const Wiring *wiring, const Kernel *k
 
 void plan_tally(const Plan *plan, const Machine *machine, Result *result) {
   Counters *counters = &result->counters;
+  if (plan->kernel->cluster_blocks) counters->clustered_blocks += plan->kernel->blocks;
   for (uint32_t i = 0; i < plan->kernel->instruction_count; i++) {
     const Op *op = &plan->ops[i];
     Route way = route(machine, op->kind);
@@ -218,6 +219,8 @@ void plan_tally(const Plan *plan, const Machine *machine, Result *result) {
     counters->thread_instructions += op->lanes;
     counters->class_instructions[op->kind] += op->issued;
     counters->class_lanes[op->kind] += op->lanes;
+    if (plan->kernel->instructions[i].flags & FLAG_UNKNOWN) counters->unknown_instructions += op->issued;
+    if (plan->kernel->instructions[i].flags & FLAG_UNMODELLED) counters->unmodelled_instructions += op->issued;
     if (way.substitute) counters->substituted_instructions += op->issued;
     double each = op->port == PORT_QUEUE ? WARP_LANES : (double)plan->kernel->instructions[i].work * way.passes;
     if (op->port <= PORT_QUEUE) result->unit_work[op->port] += (double)op->issued * each;

@@ -112,7 +112,7 @@ typedef struct {
   // What a trace says of itself; 0 if nothing.
   uint32_t grid_blocks;    // more than `blocks` if the trace lacks some
   uint32_t cluster_blocks; // blocks a cluster
-  uint32_t block_limit;    // the most blocks on an SM
+  uint32_t cut_warps;      // those whose instructions stop short of an exit
 } Kernel;
 
 // The streams of a block's warps, and what the block adds to the shift of each.

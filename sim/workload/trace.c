@@ -5,6 +5,7 @@
 #include "sim/workload/accelsim/list.h"
 #include "sim/workload/macsim/reader.h"
 #include <sys/stat.h>
+#include <unistd.h>
 
 // The first that recognises a path reads it. Accel-Sim's is last, as it takes any folder.
 static const TraceReader readers[] = {
@@ -40,17 +41,18 @@ static bool load(Loader *loader, Workload *workload, const char *path) {
   return true;
 }
 
-bool trace_load(Workload *workload, const char *path, Error *error) {
+bool trace_load(Workload *workload, const char *path, const LaunchChoice *choice, Error *error) {
   Arena index = {0};
-  Loader loader = {.error = error};
+  Loader loader = {.error = error, .temporary = -1};
   loader.decoder = (Decoder){.arena = &loader.own,
-                             .scratch = &loader.scratch,
+                             .scratch = &loader.scratch, .choice = choice, .addresses = {.arena = &loader.own},
                              .store = {.arena = &workload->arena, .index_arena = &index, .file = -1}};
   if (!sha256_begin(&loader.hash)) return error_memory(error);
   bool ok = load(&loader, workload, path);
   workload->arena.escape = NULL;
   sha256_end(&loader.hash, workload->sha256);
   text_close(&loader.lines);
+  if (loader.temporary >= 0) close(loader.temporary);
   arena_free(&loader.scratch);
   arena_free(&loader.own);
   arena_free(&index);

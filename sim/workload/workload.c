@@ -46,11 +46,15 @@ static bool open_kernel(Workload *workload, const char *file, const char *text, 
 }
 
 bool workload_open(Workload *workload, const char *name_or_path, Error *error) {
+  return workload_open_some(workload, name_or_path, NULL, error);
+}
+
+bool workload_open_some(Workload *workload, const char *name_or_path, const LaunchChoice *choice, Error *error) {
   *workload = (Workload){.description = ""};
   const Embedded *builtin = find_builtin(name_or_path);
   if (builtin) return open_kernel(workload, builtin->path, builtin->text, error);
   if (access(name_or_path, F_OK) && errno == ENOENT) return refuse_missing(name_or_path, error);
-  if (trace_recognise(name_or_path)) return trace_load(workload, name_or_path, error);
+  if (trace_recognise(name_or_path)) return trace_load(workload, name_or_path, choice, error);
   const char *text = text_read_at_most(&workload->arena, name_or_path, SOURCE_FILE_LIMIT, error);
   return text && open_kernel(workload, name_or_path, text, error);
 }

@@ -22,9 +22,18 @@ typedef struct {
   Program program;             // a trace, decoded
 } Workload;
 
+// The launches of a trace that will be run, counted from 1.
+typedef struct {
+  bool (*has)(const void *context, uint64_t launch);
+  const void *context;
+  uint64_t last; // none is above it
+} LaunchChoice;
+
 bool workload_is_builtin(const char *name);
 // A built-in's name wins over a file of that name; write ./chain for the file. Close it also after a failure.
 bool workload_open(Workload *workload, const char *name_or_path, Error *error);
+// The same, but the launches that are not chosen may be left without code, and must not be run.
+bool workload_open_some(Workload *workload, const char *name_or_path, const LaunchChoice *choice, Error *error);
 // Opens a written kernel from its text, which must outlive it. `name` is for messages.
 bool workload_open_text(Workload *workload, const char *name, const char *text, Error *error);
 void workload_close(Workload *workload);

@@ -1,4 +1,4 @@
-// One launch's file: a header, then the instruction lines, grouped by block and warp.
+// One launch's file: a header, then the instruction lines, grouped by block and warp (.traceg, .tracez) or raw (.trace).
 #pragma once
 #include "sim/workload/decode/loader.h"
 

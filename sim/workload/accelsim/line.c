@@ -13,6 +13,20 @@ static const char *skip_blanks(const char *text) {
   return text;
 }
 
+const char *line_value(const char *line, const char *key) {
+  while (*key && *line == *key) line++, key++;
+  line = skip_blanks(line);
+  return !*key && *line == '=' ? skip_blanks(line + 1) : NULL;
+}
+
+const char *line_skip_fields(const char *text, uint32_t count) {
+  for (text = skip_blanks(text); count; count--) {
+    while (*text && !is_blank(*text)) text++;
+    text = skip_blanks(text);
+  }
+  return text;
+}
+
 static bool unexpected(const char *text, const char *what, Error *error) {
   if (!*text) return error_set(error, "the line ends where %s should be", what);
   return error_set(error, "found '%.*s' where %s should be", (int)min64(strcspn(text, " \t"), 40), text, what);
@@ -25,7 +39,7 @@ static uint32_t digit_value(char c) {
 
 // By hand, because strtoull would be most of the loading time. A negative number wraps, as a step between addresses
 // may.
-bool line_number(const char **text, uint32_t base, const char *what, uint64_t *value, Error *error) {
+static inline bool read_number(const char **text, uint32_t base, const char *what, uint64_t *value, Error *error) {
   const char *start = skip_blanks(*text), *at = start + (*start == '-');
   if (base == 16 && at[0] == '0' && at[1] == 'x') at += 2;
   const char *digits = at;
@@ -36,6 +50,18 @@ bool line_number(const char **text, uint32_t base, const char *what, uint64_t *v
   *value = *start == '-' ? -sum : sum;
   *text = at;
   return true;
+}
+
+bool line_number(const char **text, uint32_t base, const char *what, uint64_t *value, Error *error) {
+  return base == 10 ? read_number(text, 10, what, value, error) : read_number(text, 16, what, value, error);
+}
+
+bool line_keyed_number(const char *line, const char *key, uint32_t base, uint64_t most, uint64_t *number, Error *error) {
+  const char *text = line_value(line, key);
+  if (!text) return true;
+  if (!line_number(&text, base, "a whole number", number, error)) return false;
+  return *number <= most || error_set(error, "%s is %lld; it must be from 0 to %llu", key + (*key == '-'),
+                                      (long long)*number, (unsigned long long)most);
 }
 
 // The zero register, uniform registers and predicates leave their place empty.
@@ -62,15 +88,14 @@ static bool read_opcode(const char **text, Site *site, Error *error) {
   return true;
 }
 
-bool line_site(const char **text, Site *site, Error *error) {
-  const char *start = *text;
+bool line_site(const char *start, Site *site, Error *error) {
+  const char *rest = start, **text = &rest;
   uint64_t results, sources, width;
   *site = (Site){0};
   Instruction *instruction = &site->instruction;
   if (!read_registers(text, &instruction->result, 1, &results, error) || !read_opcode(text, site, error) ||
       !read_registers(text, instruction->sources, SOURCE_LIMIT, &sources, error))
     return false;
-  if (strstr(site->opcode, "GMMA") && !line_number(text, 10, "a commit flag", &width, error)) return false;
   if (!line_number(text, 10, "an access width", &width, error)) return false;
   if (!results && sources && opcode_lists_result_late(site->opcode)) {
     instruction->result = instruction->sources[0];
@@ -78,34 +103,40 @@ bool line_site(const char **text, Site *site, Error *error) {
     instruction->sources[SOURCE_LIMIT - 1] = (Operand){0};
   }
   site->traits = opcode_decode(site->opcode, instruction);
-  site->has_addresses = width != 0;
+  site->has_addresses = width != 0; // in a GMMA line this may be the commit flag, but no addresses are read there
+  if (class_has_access(instruction->kind) && !width) site->traits |= TRAIT_UNMODELLED; // a texture
   site->length = (size_t)(*text - start);
   return true;
 }
 
-static uint32_t count_fields(const char *text) {
-  uint32_t fields = 0;
-  for (text = skip_blanks(text); *text; text = skip_blanks(text + strcspn(text, " \t"))) fields++;
-  return fields;
+bool line_first_address(const char **text, uint32_t mask, uint32_t *mode, uint64_t *address, Error *error) {
+  uint64_t number;
+  if (!read_number(text, 10, "an address mode", &number, error)) return false;
+  if (number > MODE_STEPPED) return error_set(error, "address mode %lld is not 0, 1 or 2", (long long)number);
+  *mode = (uint32_t)number;
+  return !mask || read_number(text, 16, "an address", address, error);
 }
 
-bool line_addresses(const char **text, uint32_t mask, bool all_lanes, uint64_t addresses[WARP_LANES], Error *error) {
-  enum { LISTED, STRIDED, STEPPED };
-  uint64_t mode, address = 0, step = 0;
-  if (!line_number(text, 10, "an address mode", &mode, error)) return false;
-  if (mode > STEPPED) return error_set(error, "address mode %lld is not 0, 1 or 2", (long long)mode);
-  if (!mask) return true;
-  if (all_lanes && mode != STRIDED && count_fields(*text) == WARP_LANES) mask = UINT32_MAX;
-  if (!line_number(text, 16, "an address", &address, error)) return false;
-  if (mode == STRIDED && !line_number(text, 10, "a stride", &step, error)) return false;
-  uint32_t first = lowest_bit(mask);
-  addresses[first] = address;
+static bool lists_all_other_lanes(const char *text) {
+  const char *last = line_skip_fields(text, WARP_LANES - 2);
+  return *last && !*line_skip_fields(last, 1);
+}
+
+bool line_offsets(const char *text, uint32_t mode, uint32_t mask, bool all_lanes, uint64_t first,
+                  uint64_t offsets[WARP_LANES], Error *error) {
+  uint64_t number = 0, offset = 0;
+  if (mode == MODE_STRIDED) {
+    if (!read_number(&text, 10, "a stride", &number, error)) return false;
+    for (uint32_t lane = lowest_bit(mask); lane < WARP_LANES; lane++, offset += number) offsets[lane] = offset;
+    return true;
+  }
+  if (all_lanes && mask != UINT32_MAX && lists_all_other_lanes(text)) mask = UINT32_MAX;
+  offsets[lowest_bit(mask)] = 0;
   for (mask &= mask - 1; mask; mask &= mask - 1) {
-    if (mode == STRIDED) address = addresses[first] + step * (lowest_bit(mask) - first);
-    if (mode == LISTED && !line_number(text, 16, "an address", &address, error)) return false;
-    if (mode == STEPPED && !line_number(text, 10, "a step to the next address", &step, error)) return false;
-    if (mode == STEPPED) address += step;
-    addresses[lowest_bit(mask)] = address;
+    if (mode == MODE_LISTED ? !read_number(&text, 16, "an address", &number, error)
+                            : !read_number(&text, 10, "a step to the next address", &number, error))
+      return false;
+    offsets[lowest_bit(mask)] = offset = mode == MODE_LISTED ? number - first : offset + number;
   }
   return true;
 }

@@ -3,17 +3,17 @@
 
 #include "sim/base/bits.h"
 #include "sim/workload/accelsim/launch.h"
+#include "sim/workload/accelsim/tracez.h"
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 typedef enum { FILE_OTHER, FILE_LIST, FILE_LAUNCH } FileKind;
 
 static bool starts_with(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }
-
-static bool is_binary_container(const char *path) {
-  const char *dot = strrchr(path, '.');
-  return dot && !strcmp(dot, ".tracez");
-}
 
 // In a list. People who edit one also write folders before the names.
 static bool names_launch(const char *line) {
@@ -23,14 +23,16 @@ static bool names_launch(const char *line) {
 static FileKind file_kind(const char *path) {
   TextLines lines;
   Error ignored;
-  if (is_binary_container(path)) return FILE_LAUNCH;
+  if (!access(path, R_OK) && tracez_recognise(path)) return FILE_LAUNCH;
   size_t length = 0;
   const char *line = NULL;
   if (text_open(&lines, path, &ignored))
-    while ((line = text_next(&lines, &length, &ignored)) && (!length || *line == '#')) continue;
+    while ((line = text_next(&lines, &length, &ignored)) && (!length || *line == '#'))
+      if (lines.position > TEXT_LINE_LIMIT) break;
+  if (line && (!length || *line == '#')) line = NULL;
   // A compressed file that is damaged from its start is still a trace, and gets a trace's message.
-  FileKind kind = strstr(path, ".traceg") && !line       ? FILE_LAUNCH
-                  : strstr(path, "kernelslist") && !line ? FILE_LIST
+  FileKind kind = strstr(basename(path), ".trace") && !line       ? FILE_LAUNCH
+                  : starts_with(basename(path), "kernelslist") ? FILE_LIST
                                                          : FILE_OTHER;
   if (line) line += strspn(line, " \t");
   if (line && line[0] == '-' && strchr(line, '=')) kind = FILE_LAUNCH;
@@ -41,12 +43,6 @@ static FileKind file_kind(const char *path) {
 }
 
 bool accelsim_recognise(const char *path) { return path_is_folder(path) || file_kind(path) != FILE_OTHER; }
-
-static bool load_launch(Loader *loader, const char *path) {
-  if (is_binary_container(path))
-    return error_at(loader->error, path, 0, "a .tracez file is not read; run Accel-Sim's post-processor with --text");
-  return launch_read(loader, path);
-}
 
 // People compress or unpack traces and leave the list as it was. NULL if no form of the file is there.
 static const char *find_launch(Arena *arena, const char *list, const char *name) {
@@ -71,22 +67,37 @@ static bool load_list(Loader *loader, const char *list) {
     for (char *end = line + strlen(line); end[-1] == ' ' || end[-1] == '\t';) *--end = '\0';
     const char *path = find_launch(&loader->own, list, line);
     if (!path) return error_at(loader->error, list, number, "there is no file '%s' beside the list", line);
-    if (!load_launch(loader, path)) return false;
+    if (!launch_read(loader, path)) return false;
   }
   return loader->decoder.launches.count || error_at(loader->error, list, 0, "the list names no kernels");
 }
 
-static bool load_folder(Loader *loader, const char *folder) {
-  static const char *const lists[] = {"kernelslist.g", "traces/kernelslist.g", "kernelslist"};
-  for (size_t i = 0; i < LENGTH(lists); i++) {
-    const char *list =
-        arena_printf(&loader->own, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/", lists[i]);
+// The tracer names a raw list after its CUDA context. Of several, the user must choose.
+static const char *find_raw_list(Arena *arena, const char *folder) {
+  struct dirent **entries = NULL;
+  char name[NAME_MAX + 1];
+  int found = 0;
+  for (int i = scandir(folder, &entries, NULL, NULL); i-- > 0; free(entries[i]))
+    if (starts_with(entries[i]->d_name, "kernelslist_ctx") && !found++) snprintf(name, sizeof name, "%s", entries[i]->d_name);
+  free(entries);
+  return found == 1 ? arena_printf(arena, "%s%s", folder, name) : NULL;
+}
+
+static bool load_folder(Loader *loader, const char *path) {
+  static const char *const names[] = {"kernelslist.g", "traces/kernelslist.g", "kernelslist", "traces/kernelslist"};
+  Arena *arena = &loader->own;
+  const char *folder = arena_printf(arena, "%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/");
+  for (size_t i = 0; i < LENGTH(names); i++) {
+    const char *list = arena_printf(arena, "%s%s", folder, names[i]);
     if (!access(list, F_OK)) return load_list(loader, list);
   }
-  return error_at(loader->error, folder, 0, "the folder holds no kernelslist.g, so it is not a trace");
+  const char *list = find_raw_list(arena, folder);
+  if (!list) list = find_raw_list(arena, arena_printf(arena, "%straces/", folder));
+  if (list) return load_list(loader, list);
+  return error_at(loader->error, path, 0, "the folder holds no kernelslist.g and no single raw list, so it is not a trace");
 }
 
 bool accelsim_load(Loader *loader, const char *path) {
   if (path_is_folder(path)) return load_folder(loader, path);
-  return file_kind(path) == FILE_LIST ? load_list(loader, path) : load_launch(loader, path);
+  return file_kind(path) == FILE_LIST ? load_list(loader, path) : launch_read(loader, path);
 }

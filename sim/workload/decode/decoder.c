@@ -1,27 +1,34 @@
-// Each guess about a site, and each way of a branch, is a static instruction of its own (a variant of the site), so
-// the engine guesses nothing.
+// A warp's accesses are coalesced as they come. Its steps are worked out when it ends, and not at all if it issued
+// what the same warp of the block before did.
 // A warp's lines are stored relative to its first, and a block's warps relative to its first. Warps and blocks that
 // differ only by where their data lie are then equal, and the store keeps them once.
 #include "sim/workload/decode/decoder.h"
 
 #include "sim/base/bits.h"
-#include "sim/workload/access.h"
 #include "sim/workload/decode/opcode.h"
 #include <string.h>
 
-enum { PAGE_BYTES = 2 << 20, PAGE_LIMIT = ACCESS_LINE_LIMIT / (PAGE_BYTES / LINE_BYTES), MOST_REGISTERS = 255 };
+enum { MOST_REGISTERS = 255, ISSUE_BATCH = 1 << 16 };
+
+bool decoder_is_done(const Decoder *decoder) {
+  return decoder->choice && decoder->launches.count >= decoder->choice->last;
+}
 
 void decoder_begin_launch(Decoder *decoder, const LaunchHeader *header) {
-  decoder->launch = (LaunchState){.header = *header};
-  decoder->launch.header.name = arena_printf(decoder->scratch, "%s", header->name);
-  decoder->launch.streams = arena_alloc(decoder->scratch, header->warps, sizeof(Stream));
+  const LaunchChoice *choice = decoder->choice;
+  LaunchState *launch = &decoder->launch;
+  *launch = (LaunchState){.header = *header, .code = {.arena = decoder->scratch, .pc_step = header->pc_step}};
+  launch->skimmed = choice && !choice->has(choice->context, decoder->launches.count + 1);
+  launch->header.name = arena_printf(decoder->scratch, "%s", header->name);
+  launch->streams = arena_alloc(decoder->scratch, header->warps, sizeof *launch->streams);
+  launch->known_warps = arena_alloc(decoder->scratch, header->warps, sizeof *launch->known_warps);
 }
 
 uint32_t decoder_add_site(Decoder *decoder, uint32_t pc, const char *label, const Instruction *instruction,
                           uint32_t traits) {
   LaunchState *launch = &decoder->launch;
   if (instruction->result.count || launch->header.names_predicates) traits &= ~(uint32_t)TRAIT_PREDICATE;
-  KnownSite *known = VECTOR_ADD(decoder->scratch, launch->sites, 1);
+  KnownSite *known = VECTOR_ADD(decoder->scratch, launch->code.sites, 1);
   *known = (KnownSite){.instruction = *instruction, .traits = traits, .pc = pc};
   known->instruction.code_line = pc / LINE_BYTES + 1;
   known->instruction.label = (uint32_t)launch->labels.count;
@@ -32,29 +39,36 @@ uint32_t decoder_add_site(Decoder *decoder, uint32_t pc, const char *label, cons
   if (traits & TRAIT_PREDICATE)
     known->instruction.result =
         (Operand){(uint16_t)(REGISTER_PREDICATE + 2 * (launch->predicates_given++ % PREDICATE_COUNT)), 2};
-  return (uint32_t)launch->sites.count - 1;
+  return (uint32_t)launch->code.sites.count - 1;
 }
 
-static uint32_t find_variant(Decoder *decoder, KnownSite *known, const Instruction *instruction) {
+// The last issue waits for the next, unless the warp has ended.
+static void make_steps(Decoder *decoder, bool ended) {
   LaunchState *launch = &decoder->launch;
-  for (uint32_t i = known->newest_variant; i; i = launch->older_variants.items[i - 1])
-    if (!memcmp(&launch->instructions.items[i - 1], instruction, sizeof *instruction)) return i - 1;
-  *VECTOR_ADD(decoder->scratch, launch->instructions, 1) = *instruction;
-  *VECTOR_ADD(decoder->scratch, launch->older_variants, 1) = known->newest_variant;
-  known->newest_variant = (uint32_t)launch->instructions.count;
-  return known->newest_variant - 1;
+  Issue *issues = launch->issues.items;
+  size_t count = launch->issues.count, ready = count - !ended;
+  Step *steps = VECTOR_ADD(decoder->scratch, launch->steps, ready);
+  for (size_t i = 0; i < ready; i++)
+    steps[i] = guess_step(&launch->code, &launch->history, issues[i], i + 1 < count ? &issues[i + 1] : NULL);
+  if (!ended) issues[0] = issues[ready];
+  launch->issues.count = !ended;
 }
 
-// `next` is NULL at the warp's end.
-static void release_last_step(Decoder *decoder, const KnownSite *next) {
+static bool check_limits(const LaunchState *launch, Error *error) {
+  if (launch->code.sites.count > SITE_LIMIT || launch->code.instructions.count > VARIANT_LIMIT)
+    return error_set(error, "the kernel has too many different instructions; up to %d are read", SITE_LIMIT);
+  return launch->steps.count + launch->accesses.count <= WARP_WORD_LIMIT ||
+         error_set(error, "one warp takes more than %d MiB when decoded", WARP_WORD_LIMIT >> 18);
+}
+
+static inline bool add_issue(Decoder *decoder, uint32_t site, uint32_t mask, uint8_t detail, Error *error) {
   LaunchState *launch = &decoder->launch;
-  WarpHistory *history = &launch->history;
-  if (!history->begun) return;
-  KnownSite *last = &launch->sites.items[launch->last_site];
-  if (history->last.kind == CLASS_BRANCH && next && next->pc - last->pc - 1 >= launch->header.pc_step)
-    history->last.flags |= FLAG_TAKEN;
-  uint32_t index = find_variant(decoder, last, &history->last);
-  *VECTOR_ADD(decoder->scratch, launch->steps, 1) = step_make(count_bits(history->last_mask), index);
+  if (site >= SITE_LIMIT) return check_limits(launch, error);
+  if (launch->skimmed) return true;
+  *VECTOR_ADD(decoder->scratch, launch->issues, 1) = (Issue){mask, site % SITE_LIMIT, detail};
+  if (launch->issues.count < ISSUE_BATCH) return true;
+  make_steps(decoder, false);
+  return check_limits(launch, error);
 }
 
 static Class generic_class(const LaunchHeader *header, Class kind, uint64_t address) {
@@ -65,80 +79,75 @@ static Class generic_class(const LaunchHeader *header, Class kind, uint64_t addr
   return kind;
 }
 
-static bool renumber_pages(Decoder *decoder, uint32_t mask, uint64_t *addresses, Error *error) {
-  for (uint64_t page = UINT64_MAX, number = 0; mask; mask &= mask - 1) {
-    uint64_t *address = &addresses[lowest_bit(mask)];
-    if (*address / PAGE_BYTES != page) {
-      uint64_t *slot = map_slot(decoder->arena, &decoder->pages, page = *address / PAGE_BYTES);
-      if (!*slot) *slot = decoder->pages.count;
-      if (*slot > PAGE_LIMIT) return error_set(error, "the workload touches more than %d pages of 2 MiB", PAGE_LIMIT);
-      number = *slot - 1;
-    }
-    *address = number * PAGE_BYTES + *address % PAGE_BYTES;
-  }
-  return true;
-}
-
-// The stack grows down from the top of its window. Turned round, the offsets are small.
-static void turn_stack(LaunchState *launch, uint32_t width, uint32_t mask, uint64_t *addresses) {
-  for (; mask; mask &= mask - 1) {
-    uint64_t *address = &addresses[lowest_bit(mask)];
-    *address = ~*address % WINDOW_BYTES;
-    launch->local_lines = max32(launch->local_lines, (uint32_t)(*address | (width - 1)) / 4 + 1);
-  }
-}
-
-static void append_access(Decoder *decoder, const uint32_t *words, uint32_t count, uint32_t stride) {
+static bool add_access(Decoder *decoder, const Touch *touch, Error *error) {
   LaunchState *launch = &decoder->launch;
+  if (launch->skimmed) return addresses_skim(&decoder->addresses, touch, error);
+  uint32_t *words = VECTOR_ADD(decoder->scratch, launch->accesses, ACCESS_WORD_LIMIT);
+  uint32_t count = addresses_coalesce(&decoder->addresses, touch, words, &launch->local_lines, error);
+  launch->accesses.count -= ACCESS_WORD_LIMIT - count;
   if (count > 1 && !launch->shifted) launch->shift = words[1] >> ACCESS_LINE_SHIFT << ACCESS_LINE_SHIFT;
   launch->shifted |= count > 1;
-  uint32_t *stored = memcpy(VECTOR_ADD(decoder->scratch, launch->accesses, count), words, count * sizeof *words);
-  for (uint32_t i = 1; i < count; i += stride) stored[i] -= launch->shift;
+  for (uint32_t i = 1, stride = access_stride(touch->kind); i < count; i += stride) words[i] -= launch->shift;
+  return count;
 }
 
-static bool add_access(Decoder *decoder, uint32_t traits, uint32_t mask, uint64_t *addresses, Error *error) {
-  Instruction *instruction = &decoder->launch.history.last;
-  uint32_t words[ACCESS_WORD_LIMIT], width = instruction->width;
-  if (mask && traits & TRAIT_GENERIC)
-    instruction->kind = (uint8_t)generic_class(&decoder->launch.header, instruction->kind, addresses[lowest_bit(mask)]);
-  if (traits & TRAIT_MATRICES) { // eight lanes give the rows, of 16 bytes, of each matrix
-    mask &= (uint32_t)((1ULL << 2 * width) - 1);
-    width = 16;
+static const Shape nowhere;
+
+bool decoder_add_shaped(Decoder *decoder, uint32_t site, uint32_t mask, uint64_t base, const Shape *shape,
+                        Error *error) {
+  const KnownSite *known = &decoder->launch.code.sites.items[site];
+  Touch touch = {known->instruction.kind, known->instruction.width, shape == &nowhere ? 0 : mask, base, shape};
+  if (touch.mask && known->traits & TRAIT_GENERIC)
+    touch.kind = generic_class(&decoder->launch.header, touch.kind, base + shape->offsets[lowest_bit(mask)]);
+  uint8_t kind = (uint8_t)touch.kind;
+  if (known->traits & TRAIT_COUNTS) touch.kind = CLASS_SHARED_STORE;
+  if (known->traits & TRAIT_MATRICES) { // eight lanes give the rows, of 16 bytes, of each matrix
+    touch.mask &= (uint32_t)((1ULL << 2 * touch.width) - 1);
+    touch.width = 16;
   }
-  Class kind = traits & TRAIT_COUNTS ? CLASS_SHARED_STORE : instruction->kind;
-  if (kind >= CLASS_LOCAL_LOAD)
-    turn_stack(&decoder->launch, width, mask, addresses);
-  else if (kind >= CLASS_GLOBAL_LOAD && !renumber_pages(decoder, mask, addresses, error))
-    return false;
-  append_access(decoder, words, access_coalesce(kind, width, mask, addresses, words), access_stride(kind));
-  return true;
+  return add_access(decoder, &touch, error) && add_issue(decoder, site, mask, kind, error);
 }
 
-bool decoder_add(Decoder *decoder, uint32_t site, uint32_t mask, uint64_t *addresses, uint64_t immediate,
+static bool add_listed(Decoder *decoder, uint32_t site, uint32_t mask, const uint64_t *addresses, Error *error) {
+  Shape shape = {0};
+  for (uint32_t left = addresses ? mask : 0; left; left &= left - 1)
+    shape.offsets[lowest_bit(left)] = addresses[lowest_bit(left)];
+  return decoder_add_shaped(decoder, site, mask, 0, addresses ? &shape : &nowhere, error);
+}
+
+bool decoder_add(Decoder *decoder, uint32_t site, uint32_t mask, const uint64_t *addresses, uint64_t immediate,
                  Error *error) {
-  LaunchState *launch = &decoder->launch;
-  const KnownSite *known = &launch->sites.items[site];
-  if (launch->instructions.count + 2 >= STEP_INDEX_LIMIT)
-    return error_set(error, "the kernel has more than %d different instructions", STEP_INDEX_LIMIT);
-  release_last_step(decoder, known);
-  guess_instruction(&launch->history, &known->instruction, known->traits, mask, immediate);
-  launch->last_site = site;
-  return !class_has_access(known->instruction.kind) ||
-         add_access(decoder, known->traits, addresses ? mask : 0, addresses, error);
+  if (class_has_access(decoder->launch.code.sites.items[site].instruction.kind))
+    return add_listed(decoder, site, mask, addresses, error);
+  return add_issue(decoder, site, mask, (uint8_t)min64(immediate, COPY_GROUP_COUNT), error);
 }
 
 #define SHARE(vector) store_share(&decoder->store, (vector).items, (vector).count * sizeof *(vector).items)
 
+// Returns where the warp's steps are.
+static uint64_t store_steps(Decoder *decoder, KnownWarp *known) {
+  LaunchState *launch = &decoder->launch;
+  size_t count = launch->issues.count, bytes = count * sizeof(Issue);
+  bool whole = count && !launch->steps.count;
+  if (whole && known->issues.count == count && !memcmp(known->issues.items, launch->issues.items, bytes))
+    return known->steps;
+  known->issues.count = 0;
+  if (whole) memcpy(VECTOR_ADD(decoder->scratch, known->issues, count), launch->issues.items, bytes);
+  // Past the limit, the launch is about to be refused.
+  if (launch->code.instructions.count <= VARIANT_LIMIT) make_steps(decoder, true);
+  *VECTOR_ADD(decoder->scratch, launch->steps, 1) = step_make(STEP_END, 0);
+  return known->steps = SHARE(launch->steps) / sizeof(Step);
+}
+
 void decoder_end_warp(Decoder *decoder, uint32_t warp) {
   LaunchState *launch = &decoder->launch;
-  release_last_step(decoder, NULL);
-  *VECTOR_ADD(decoder->scratch, launch->steps, 1) = step_make(STEP_END, 0);
+  if (launch->skimmed) return;
   Stream *stream = &launch->streams[warp];
-  stream->steps = SHARE(launch->steps) / sizeof(Step);
+  stream->steps = store_steps(decoder, &launch->known_warps[warp]);
   stream->accesses = SHARE(launch->accesses) / sizeof(uint32_t);
   stream->shift = launch->shift;
   stream->has_lines = launch->shifted;
-  launch->steps.count = launch->accesses.count = launch->shift = 0;
+  launch->issues.count = launch->steps.count = launch->accesses.count = launch->shift = 0;
   launch->shifted = false;
   launch->history = (WarpHistory){0};
 }
@@ -156,6 +165,8 @@ bool decoder_end_block(Decoder *decoder, Error *error) {
   Stream *streams = launch->streams;
   if (launch->blocks == INT32_MAX) return error_set(error, "the launch has more than %d blocks", INT32_MAX);
   BlockRun block = {.first = launch->blocks++};
+  if (launch->skimmed) return true;
+  if (!check_limits(launch, error)) return false;
   for (uint32_t warp = launch->header.warps; warp--;)
     if (streams[warp].has_lines) block.shift = streams[warp].shift;
   for (uint32_t warp = 0; warp < launch->header.warps; warp++) {
@@ -172,9 +183,9 @@ bool decoder_end_block(Decoder *decoder, Error *error) {
 static uint32_t needed_registers(const LaunchState *launch) {
   if (launch->header.registers <= MOST_REGISTERS) return launch->header.registers;
   uint32_t end = REGISTER_GENERAL;
-  for (size_t i = 0; i < launch->instructions.count; i++)
+  for (size_t i = 0; i < launch->code.instructions.count; i++)
     for (uint32_t s = 0; s <= SOURCE_LIMIT; s++) {
-      Operand operand = s ? launch->instructions.items[i].sources[s - 1] : launch->instructions.items[i].result;
+      Operand operand = s ? launch->code.instructions.items[i].sources[s - 1] : launch->code.instructions.items[i].result;
       end = max32(end, (uint32_t)operand.first + operand.count);
     }
   return min32(end - REGISTER_GENERAL, MOST_REGISTERS);
@@ -183,10 +194,12 @@ static uint32_t needed_registers(const LaunchState *launch) {
 bool decoder_end_launch(Decoder *decoder, Error *error) {
   const LaunchState *launch = &decoder->launch;
   const LaunchHeader *header = &launch->header;
-  if (!launch->instructions.count) return error_set(error, "the trace holds no instructions");
+  if (decoder->launches.count == LAUNCH_COUNT_LIMIT)
+    return error_set(error, "the workload has more than %d launches", LAUNCH_COUNT_LIMIT);
+  if (!launch->code.instructions.count && !launch->skimmed) return error_set(error, "the trace holds no instructions");
   VECTOR(StoredInstruction) code = {0};
-  for (size_t i = 0; i < launch->instructions.count; i++)
-    *VECTOR_ADD(decoder->scratch, code, 1) = stored_instruction(&launch->instructions.items[i]);
+  for (size_t i = 0; i < launch->code.instructions.count; i++)
+    *VECTOR_ADD(decoder->scratch, code, 1) = stored_instruction(&launch->code.instructions.items[i]);
   StoredLaunch stored = {.instruction_count = code.count,
                          .label_bytes = launch->labels.count,
                          .run_count = launch->runs.count,
@@ -197,7 +210,7 @@ bool decoder_end_launch(Decoder *decoder, Error *error) {
                          .local_lines = launch->local_lines,
                          .grid_blocks = header->grid_blocks,
                          .cluster_blocks = header->cluster_blocks,
-                         .block_limit = header->block_limit};
+                          .cut_warps = header->cut_warps};
   stored.name = store_share(&decoder->store, header->name, strlen(header->name) + 1);
   stored.instructions = SHARE(code);
   stored.labels = SHARE(launch->labels);

@@ -54,15 +54,27 @@ static uint8_t reused_sources(WarpHistory *warp, const Instruction *instruction)
   return (uint8_t)reused;
 }
 
-void guess_instruction(WarpHistory *history, const Instruction *instruction, uint32_t traits, uint32_t mask,
-                       uint64_t immediate) {
-  // Only a branch changes which lanes are active, so the first instruction after one shows them.
-  if (history->last.kind == CLASS_BRANCH) history->active_mask = 0;
-  history->active_mask |= mask;
-  history->begun = true;
-  history->last_mask = mask;
-  history->last = *instruction;
-  history->last.reused = reused_sources(history, instruction);
-  guess_predicates(history, traits, mask, &history->last);
-  follow_copies(history, traits, immediate, &history->last);
+static uint32_t find_variant(Code *code, KnownSite *known, const Instruction *instruction) {
+  for (uint32_t i = known->newest_variant; i; i = code->older_variants.items[i - 1])
+    if (!memcmp(&code->instructions.items[i - 1], instruction, sizeof *instruction)) return i - 1;
+  *VECTOR_ADD(code->arena, code->instructions, 1) = *instruction;
+  *VECTOR_ADD(code->arena, code->older_variants, 1) = known->newest_variant;
+  known->newest_variant = (uint32_t)code->instructions.count;
+  return known->newest_variant - 1;
+}
+
+Step guess_step(Code *code, WarpHistory *history, Issue issue, const Issue *next) {
+  KnownSite *known = &code->sites.items[issue.site];
+  Instruction instruction = known->instruction;
+  history->active_mask |= issue.mask;
+  instruction.reused = reused_sources(history, &instruction);
+  guess_predicates(history, known->traits, issue.mask, &instruction);
+  follow_copies(history, known->traits, issue.detail, &instruction);
+  if (class_has_access(instruction.kind)) instruction.kind = issue.detail;
+  if (instruction.kind == CLASS_BRANCH) {
+    // Only a branch changes which lanes are active, so the first instruction after one shows them.
+    history->active_mask = 0;
+    if (next && code->sites.items[next->site].pc - known->pc - 1 >= code->pc_step) instruction.flags |= FLAG_TAKEN;
+  }
+  return step_make(count_bits(issue.mask), find_variant(code, known, &instruction));
 }

@@ -1,14 +1,37 @@
-// What a trace leaves out of an instruction, guessed from the warp's instructions before it.
+// A launch's code, and what a trace leaves out of it, guessed from each warp's instructions so far.
+// Each guess about a site, and each way of a branch, is a static instruction of its own (a variant of the site), so
+// the engine guesses nothing.
 #pragma once
+#include "sim/base/arena.h"
 #include "sim/workload/kernel.h"
 
-enum { REUSE_POSITIONS = 3 };
+enum { REUSE_POSITIONS = 3, SITE_LIMIT = 1 << 20, VARIANT_LIMIT = 1 << 22 };
+
+// An instruction as the trace has it.
+typedef struct {
+  Instruction instruction;
+  uint32_t traits, pc;
+  uint32_t newest_variant; // 1 + an index in `instructions`
+} KnownSite;
+
+typedef struct {
+  Arena *arena; // with an escape
+  uint32_t pc_step;
+  VECTOR(KnownSite) sites;
+  VECTOR(Instruction) instructions;
+  VECTOR(uint32_t) older_variants; // for each instruction, 1 + another of the same site
+} Code;
+
+// One issue of a site. Equal lists of them give equal steps.
+typedef struct {
+  uint32_t mask;
+  uint32_t site : 24;
+  uint32_t detail : 8; // the class of an access, or the immediate of TRAIT_AWAITS_COPIES
+} Issue;
 
 // Zeroed at a warp's start.
 typedef struct {
-  bool begun;
-  Instruction last;
-  uint32_t last_mask, active_mask;
+  uint32_t active_mask;
   uint16_t reuse_cache[REUSE_POSITIONS][2];
   uint32_t copy_groups; // closed so far
   struct {
@@ -16,6 +39,5 @@ typedef struct {
   } compares[PREDICATE_COUNT]; // newest first
 } WarpHistory;
 
-// Completes `instruction`, and makes it history->last.
-void guess_instruction(WarpHistory *history, const Instruction *instruction, uint32_t traits, uint32_t mask,
-                       uint64_t immediate);
+// The warp's next step. `next` tells whether a branch was taken, and is NULL at the warp's end.
+Step guess_step(Code *code, WarpHistory *history, Issue issue, const Issue *next);

@@ -1,5 +1,5 @@
 // What a reader of traces works with. A reader is two functions, and a row in the table of trace.c.
-// Running out of memory jumps out of the reader, so it holds nothing but these arenas and `lines`.
+// Running out of memory jumps out of the reader, so it holds nothing but what is here.
 #pragma once
 #include "sim/base/sha256.h"
 #include "sim/base/text.h"
@@ -11,7 +11,11 @@ typedef struct {
   Decoder decoder;
   Sha256 hash;     // the reader adds the trace's content, in a form that compression does not change
   TextLines lines; // the file that is open, if any
+  int temporary;   // or -1
 } Loader;
+
+// A file without a name under TMPDIR, the same one at each call; or -1, with errno set.
+int loader_temporary_file(Loader *loader);
 
 typedef struct {
   bool (*recognise)(const char *path); // a file or a folder, by a quick look at its content

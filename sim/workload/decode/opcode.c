@@ -12,58 +12,72 @@ typedef struct {
 } Family;
 
 static const Family families[] = {
-    {"FADD FADD32I FMUL FMUL32I FFMA FFMA32I FSWZADD RRO", CLASS_FP32, 0, 0},
+    {"FADD FADD32I FMUL FMUL32I FFMA FFMA32I FSWZ FSWZADD RRO", CLASS_FP32, 0, 0},
     {"VIADD IMAD.MOV IMAD.IADD IMAD.SHL IMAD.U32 IMAD.X", CLASS_IMUL_ADD, 0, 0},
     {"IMAD.WIDE", CLASS_IMUL, TRAIT_PAIR, 2},
     {"IMAD.HI", CLASS_IMUL, 0, 2},
     {"IMAD IMAD32I IMUL IMUL32I IMADSP IDP IDP4A", CLASS_IMUL, 0, 0},
     {"LOP3 LOP", CLASS_INT, TRAIT_LATE_RESULT | TRAIT_PREDICATE, 0},
     {"IADD IADD3 IADD32I IABS ISCADD ISCADD32I LEA LOP32I MOV MOV32I XMAD P2R VABSDIFF VABSDIFF4 BMSK SGXT I2I I2IP "
-     "I2FP F2FP F2IP VOTE VOTEU LEPC",
+     "I2FP F2FP F2IP VOTE VOTEU VOTE_VTG LEPC ISUB ISAD QSPC RPCMOV ELECT CSMTEST GETLMEMBASE GETCRSPTR SUBFM SUCLAMP "
+     "SUEAU VADD VADD2 VADD4 VAVRG2 VAVRG4 VABSDIFF2 VMAD VMNMX VMNMX2 VMNMX4 VSET VSET2 VSET4 VSHL VSHR",
      CLASS_INT, 0, 0},
     {"CS2R", CLASS_INT, TRAIT_PAIR, 0},
     {"SEL FSEL", CLASS_INT, TRAIT_SELECTS, 0},
     {"SHF SHL SHR PRMT BFE BFI", CLASS_SHIFT, 0, 0},
-    {"ISETP FSETP PSETP PLOP3 CSETP R2P FCHK", CLASS_COMPARE, TRAIT_PREDICATE, 0},
+    {"ISETP FSETP PSETP PLOP3 CSETP R2P FCHK VSETP", CLASS_COMPARE, TRAIT_PREDICATE, 0},
     {"ISET FSET PSET CSET ICMP FCMP IMNMX FMNMX VIMNMX VIMNMX3 VIADDMNMX", CLASS_COMPARE, 0, 0},
     {"HADD2 HADD2_32I HMUL2 HMUL2_32I HFMA2 HFMA2_32I HSET2 HMNMX2 VHMNMX", CLASS_FP16, 0, 0},
     {"HSETP2", CLASS_FP16, TRAIT_PREDICATE, 0},
     {"DADD DMUL DFMA DMNMX", CLASS_FP64, TRAIT_PAIR, 0},
     {"DSETP DSET", CLASS_FP64, TRAIT_PREDICATE, 0},
     {"MUFU F2F F2I I2F FRND POPC FLO BREV", CLASS_SFU, 0, 0},
-    {"HMMA IMMA BMMA DMMA QMMA HGMMA IGMMA QGMMA BGMMA", CLASS_TENSOR, 0, 0},
+    {"HMMA IMMA BMMA DMMA QMMA", CLASS_TENSOR, 0, 0},
     {"UISETP UPLOP3 UPSETP", CLASS_UNIFORM, TRAIT_PREDICATE, 0},
     {"ULDC UMOV UIADD3 UIMAD ULEA ULOP ULOP3 ULOP32I USHF USHL USHR USEL UPRMT UFLO UPOPC UBREV UBMSK USGXT UP2UR "
      "UR2UP UCLEA UF2FP R2UR",
      CLASS_UNIFORM, 0, 0},
     {"LDC S2R S2UR B2R", CLASS_CONSTANT, 0, 0},
-    {"BRA BRX BRXU JMP JMX JMXU CALL CAL JCAL RET EXIT KILL BSYNC SYNC BRK CONT BREAK", CLASS_BRANCH, 0, 0},
+    {"BRA BRX BRXU JMP JMX JMXU CALL CAL JCAL RET RTT LONGJMP EXIT KIL KILL BSYNC SYNC BRK CONT BREAK", CLASS_BRANCH, 0, 0},
     {"LDGDEPBAR", CLASS_NOP, TRAIT_COMMIT, 0},
     {"DEPBAR", CLASS_NOP, TRAIT_AWAITS_COPIES, 0},
-    {"BAR.ARV MEMBAR.CTA MEMBAR.SC.CTA MEMBAR.ALL.CTA FENCE NOP BSSY SSY PBK PCNT PRET PEXIT BMOV YIELD WARPSYNC "
-     "WARPGROUP ERRBAR CGAERRBAR CCTL CCTLL CCTLT "
-     "NANOSLEEP "
-     "BPT PMTRIG TEXDEPBAR ENDCOLLECTIVE REPLAY_START REPLAY_END",
+    {"BAR.ARV MEMBAR.CTA MEMBAR.SC.CTA MEMBAR.ALL.CTA FENCE NOP BSSY SSY PBK PCNT PRET PEXIT PLONGJMP BMOV YIELD "
+     "WARPSYNC ERRBAR CGAERRBAR CCTL CCTLL CCTLT NANOSLEEP BPT PMTRIG TEXDEPBAR ENDCOLLECTIVE R2B SETCTAID SETLMEMBASE "
+     "SETCRSPTR PREEXIT ACQBULK USETMAXREG USETSHMSZ",
      CLASS_NOP, 0, 0},
     {"BAR", CLASS_BARRIER, 0, 0},
     {"MEMBAR", CLASS_FENCE, 0, 0},
     {"SHFL MATCH REDUX MOVM", CLASS_SHUFFLE, TRAIT_LATE_RESULT, 0},
-    {"LDS", CLASS_SHARED_LOAD, 0, 0},
+    {"LDS LDSLK LDS_LDU", CLASS_SHARED_LOAD, 0, 0},
     {"LDSM", CLASS_SHARED_LOAD, TRAIT_MATRICES, 0},
-    {"STS", CLASS_SHARED_STORE, 0, 0},
+    {"STS STSCUL STSUL", CLASS_SHARED_STORE, 0, 0},
     {"STSM", CLASS_SHARED_STORE, TRAIT_MATRICES, 0},
     {"ATOMS.POPC", CLASS_SHARED_ATOMIC, TRAIT_COUNTS, 0},
     {"ATOMS", CLASS_SHARED_ATOMIC, 0, 0},
-    {"LDG TEX TEXS TLD TLDS TLD4 TLD4S TXD SULD", CLASS_GLOBAL_LOAD, TRAIT_LATE_RESULT, 0},
+    {"LDG TEX TEXS TLD TLDS TLD4 TLD4S TXD TXQ TXA TMML SULD SULDGA SUQUERY LDU LDLK LD_LDU", CLASS_GLOBAL_LOAD, TRAIT_LATE_RESULT, 0},
     {"LDGSTS", CLASS_GLOBAL_LOAD, TRAIT_COPY, 0},
     {"LD", CLASS_GLOBAL_LOAD, TRAIT_GENERIC, 0},
-    {"STG SUST", CLASS_GLOBAL_STORE, 0, 0},
+    {"STG STUL SUST SUSTGA", CLASS_GLOBAL_STORE, 0, 0},
     {"ST", CLASS_GLOBAL_STORE, TRAIT_GENERIC, 0},
-    {"ATOMG", CLASS_GLOBAL_ATOMIC, TRAIT_LATE_RESULT, 0},
+    {"ATOMG SUATOM", CLASS_GLOBAL_ATOMIC, TRAIT_LATE_RESULT, 0},
     {"ATOM", CLASS_GLOBAL_ATOMIC, TRAIT_LATE_RESULT | TRAIT_GENERIC, 0},
-    {"RED REDG", CLASS_GLOBAL_ATOMIC, 0, 0},
+    {"RED REDG SURED", CLASS_GLOBAL_ATOMIC, 0, 0},
     {"LDL", CLASS_LOCAL_LOAD, 0, 0},
     {"STL", CLASS_LOCAL_STORE, 0, 0},
+};
+
+// What the model lacks.
+static const struct {
+  const char *name;
+  Family family;
+} mechanisms[] = {
+    {"TMA",
+     {"UTMALDG UTMASTG UTMAPF UTMAREDG UTMACCTL UTMACMDFLUSH UBLKCP UBLKPF UBLKRED", CLASS_INT, TRAIT_UNMODELLED, 0}},
+    {"warp-group MMA", {"HGMMA IGMMA QGMMA BGMMA", CLASS_TENSOR, TRAIT_UNMODELLED, 0}},
+    {"warp-group MMA", {"WARPGROUP WARPGROUPSET", CLASS_NOP, TRAIT_UNMODELLED, 0}},
+    {"clusters", {"UCGABAR_ARV UCGABAR_WAIT STAS REDAS", CLASS_INT, TRAIT_UNMODELLED, 0}},
+    {"asynchronous barriers", {"SYNCS ARRIVES", CLASS_INT, TRAIT_UNMODELLED, 0}},
+    {"spin loops", {"REPLAY_START REPLAY_END", CLASS_NOP, TRAIT_UNMODELLED, 0}},
 };
 
 static const Family unknown_family = {"", CLASS_INT, TRAIT_UNKNOWN, 0};
@@ -72,14 +86,26 @@ static bool starts_with_part(const char *text, const char *part, size_t length) 
   return !strncmp(text, part, length) && (!text[length] || text[length] == '.');
 }
 
+static bool is_in_family(const char *opcode, const Family *family) {
+  for (const char *name = family->opcodes; name; name = strchr(name, ' ')) {
+    name += *name == ' ';
+    if (*name == *opcode && starts_with_part(opcode, name, strcspn(name, " "))) return true;
+  }
+  return false;
+}
+
 static const Family *find_family(const char *opcode) {
-  for (const Family *family = families; family < families + LENGTH(families); family++)
-    for (const char *name = family->opcodes; *name; name += *name == ' ') {
-      size_t length = strcspn(name, " ");
-      if (starts_with_part(opcode, name, length)) return family;
-      name += length;
-    }
+  for (size_t i = 0; i < LENGTH(families); i++)
+    if (is_in_family(opcode, &families[i])) return &families[i];
+  for (size_t i = 0; i < LENGTH(mechanisms); i++)
+    if (is_in_family(opcode, &mechanisms[i].family)) return &mechanisms[i].family;
   return &unknown_family;
+}
+
+const char *opcode_mechanism(const char *opcode) {
+  for (size_t i = 0; i < LENGTH(mechanisms); i++)
+    if (is_in_family(opcode, &mechanisms[i].family)) return mechanisms[i].name;
+  return NULL;
 }
 
 static bool has_modifier(const char *opcode, const char *modifier) {

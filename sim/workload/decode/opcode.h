@@ -19,4 +19,6 @@ enum {
 
 // `instruction` comes with the lowest register of each operand, and is completed. Returns the traits.
 uint32_t opcode_decode(const char *opcode, Instruction *instruction);
+// For TRAIT_UNMODELLED, what the model lacks, such as "TMA"; or NULL.
+const char *opcode_mechanism(const char *opcode);
 bool opcode_lists_result_late(const char *opcode);

@@ -15,7 +15,7 @@ typedef struct {
   uint64_t name, instructions, labels, runs; // offsets in the store
   uint64_t instruction_count, label_bytes, run_count;
   uint64_t blocks, warps, registers, shared_bytes, local_lines;
-  uint64_t grid_blocks, cluster_blocks, block_limit;
+  uint64_t grid_blocks, cluster_blocks, cut_warps;
 } StoredLaunch;
 
 StoredInstruction stored_instruction(const Instruction *instruction);

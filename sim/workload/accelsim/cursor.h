@@ -1,0 +1,42 @@
+// The place in a launch's file. Each line that is not blank goes into the trace's hash as the cursor reaches it.
+#pragma once
+#include "sim/workload/accelsim/instructions.h"
+#include "sim/workload/decode/loader.h"
+
+enum { IDLE_BYTE_LIMIT = 16 << 20 };
+
+typedef struct {
+  Loader *loader;
+  Header header;
+  Instructions instructions;
+  const char *line; // without blanks at its ends; NULL at the end of the file
+  size_t length;
+  uint64_t idle_from; // the file's position after its last instruction
+} Cursor;
+
+#define CURSOR_FAIL(cursor, ...)                                                                                       \
+  error_at((cursor)->loader->error, (cursor)->loader->lines.path, (cursor)->loader->lines.line, __VA_ARGS__)
+
+static inline bool cursor_locate(const Cursor *cursor) {
+  return error_locate(cursor->loader->error, cursor->loader->lines.path, cursor->loader->lines.line);
+}
+
+static inline bool cursor_advance(Cursor *cursor) {
+  TextLines *lines = &cursor->loader->lines;
+  size_t length = 0;
+  const char *line;
+  do {
+    line = text_next(lines, &length, cursor->loader->error);
+    if (lines->position - cursor->idle_from > IDLE_BYTE_LIMIT)
+      return CURSOR_FAIL(cursor, "more than %d MiB without an instruction; this is no trace", IDLE_BYTE_LIMIT >> 20);
+  } while (line && !length);
+  cursor->line = line;
+  cursor->length = length;
+  if (!line) return !lines->failed;
+  sha256_add(&cursor->loader->hash, line, length + 1);
+  for (; *cursor->line == ' ' || *cursor->line == '\t'; cursor->line++) cursor->length--;
+  return true;
+}
+
+// The line is an instruction.
+static inline void cursor_mark_progress(Cursor *cursor) { cursor->idle_from = cursor->loader->lines.position; }

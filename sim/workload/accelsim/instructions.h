@@ -1,0 +1,31 @@
+// Feeds the instruction lines of a launch to the decoder, a warp at a time. The caller locates errors.
+#pragma once
+#include "sim/base/map.h"
+#include "sim/workload/accelsim/header.h"
+
+// The line of an asynchronous copy, held until the next shows whether it has a twin.
+typedef struct {
+  uint32_t site, mask; // 1 + the site; 0 if none is held
+  uint64_t base;
+  Shape shape;
+} HeldCopy;
+
+// Start with the first two fields.
+typedef struct {
+  Decoder *decoder;
+  const Header *header;
+  bool counted_columns;
+  uint32_t columns; // before the pc
+  VECTOR(struct SiteText) sites;
+  Map site_by_key;
+  uint32_t last; // 1 + the site of the warp's last line
+  uint32_t first; // likewise, of the first line of the warp before
+  HeldCopy copy;
+} Instructions;
+
+// The number of columns before the pc: the one among `counts` that the line bears out, or else the first.
+uint32_t instructions_find_pc(const char *line, const uint32_t *counts, size_t count);
+bool instructions_add(Instructions *instructions, const char *line, size_t length, Error *error);
+// Whether the warp's last line so far is one that ends threads.
+bool instructions_have_exited(const Instructions *instructions);
+bool instructions_end_warp(Instructions *instructions, uint32_t warp, Error *error);

@@ -1,0 +1,38 @@
+// From the addresses in a trace to the words of an access (see access.h).
+#pragma once
+#include "sim/base/error.h"
+#include "sim/base/map.h"
+#include "sim/workload/access.h"
+
+enum { WINDOW_BYTES = 1 << 24 }; // of shared and of local memory among generic addresses
+
+// Where the lanes of one site point, relative to the first of them. Most sites keep their shape for long, and an
+// access of a known shape is not coalesced again.
+typedef struct {
+  uint64_t offsets[WARP_LANES];
+  uint64_t number;         // set by addresses_name_shape
+  int64_t least, greatest; // likewise
+} Shape;
+
+// What lasts for a whole workload. It starts zeroed, but for the arena, which needs an escape.
+typedef struct {
+  Arena *arena;
+  Map pages; // numbers the 2 MiB pages, so that launches share lines
+  uint64_t shapes;
+  struct KnownAccess *known;
+} Addresses;
+
+typedef struct {
+  Class kind;
+  uint32_t width, mask;
+  uint64_t base; // lane i touches base + shape->offsets[i]
+  const Shape *shape;
+} Touch;
+
+// Call it whenever the offsets or the mask have changed. A shape whose number is 0 is used once.
+void addresses_name_shape(Addresses *addresses, Shape *shape, uint32_t mask);
+// Only numbers the pages.
+bool addresses_skim(Addresses *addresses, const Touch *touch, Error *error);
+// Returns the number of words, or 0 on failure. Raises *local_lines to hold a local access.
+uint32_t addresses_coalesce(Addresses *addresses, const Touch *touch, uint32_t words[ACCESS_WORD_LIMIT],
+                            uint32_t *local_lines, Error *error);
