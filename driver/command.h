@@ -57,6 +57,7 @@ extern const Command command_compare;
 extern const Command command_export;
 extern const Command command_import;
 extern const Command command_list;
+extern const Command command_pack;
 extern const Command command_query;
 extern const Command command_merge;
 extern const Command command_run;

@@ -70,8 +70,10 @@ void warnings_add_workload(Arena *arena, Words *warnings, const char *name, cons
                            unknown));
   if (unmodelled)
     words_add(arena, warnings,
-              arena_printf(arena, "%s: these issue, but what they set going is not modelled, so times may be far off; "
-                           "counted in unmodelled_instructions: %s", name, unmodelled));
+              arena_printf(arena,
+                           "%s: these issue, but what they set going is not modelled, so times may be far off; "
+                           "counted in unmodelled_instructions: %s",
+                           name, unmodelled));
   warn_of_launches(arena, warnings, name, program, describe_clusters);
   warn_of_launches(arena, warnings, name, program, describe_missing_blocks);
   warn_of_launches(arena, warnings, name, program, describe_cut_warps);

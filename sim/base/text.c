@@ -168,7 +168,8 @@ static bool refill(TextLines *lines, Error *error) {
   if (kept > TEXT_LINE_LIMIT) return error_at(error, lines->path, lines->line + 1, "the line is longer than 1 MiB");
   lines->next = memmove(lines->buffer, lines->next, kept);
   if (!lines->source.read(lines->source.context, lines->buffer + kept, CHUNK_BYTES, &count, error)) return false;
-  if (lines->fetched < THREAD_BYTES && (lines->fetched += count) >= THREAD_BYTES) byte_source_read_ahead(&lines->source);
+  if (lines->fetched < THREAD_BYTES && (lines->fetched += count) >= THREAD_BYTES)
+    byte_source_read_ahead(&lines->source);
   lines->drained = count == 0;
   lines->end = lines->buffer + kept + count;
   memset(lines->end, 0, LINE_END_MARGIN);
@@ -198,10 +199,10 @@ char *text_next(TextLines *lines, size_t *length, Error *error) {
 size_t text_bytes(TextLines *lines, void *buffer, size_t size, Error *error) {
   size_t filled = 0;
   while (filled < size && !lines->drained) {
-    la_ssize_t got = archive_read_data(lines->archive, (char *)buffer + filled, size - filled);
-    if (got < 0) lines->failed = !fail_archive(lines->archive, lines->path, error);
-    lines->drained = got <= 0;
-    if (got > 0) filled += (size_t)got;
+    size_t count = 0;
+    lines->failed = !lines->source.read(lines->source.context, (char *)buffer + filled, size - filled, &count, error);
+    lines->drained = !count;
+    filled += count;
   }
   return filled;
 }

@@ -1,9 +1,11 @@
 // Finds the reader for a path, and owns all that a load needs, so that any failure leaves nothing behind.
+// Loading and packing differ only in where the decoder's store keeps its bytes.
 #include "sim/workload/trace.h"
 
 #include "sim/base/bits.h"
 #include "sim/workload/accelsim/list.h"
 #include "sim/workload/macsim/reader.h"
+#include "sim/workload/packed/packed.h"
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,48 +15,81 @@ static const TraceReader readers[] = {
     {accelsim_recognise, accelsim_load},
 };
 
-static const TraceReader *find_reader(const char *path) {
+// A look at a pipe would use up what it holds.
+static bool is_file_or_folder(const char *path) {
   struct stat status;
-  if (!stat(path, &status) && S_ISFIFO(status.st_mode)) return NULL; // a look would use up what the pipe holds
+  return !stat(path, &status) && (S_ISREG(status.st_mode) || S_ISDIR(status.st_mode));
+}
+
+static const TraceReader *find_reader(const char *path) {
   for (size_t i = 0; i < LENGTH(readers); i++)
     if (readers[i].recognise(path)) return &readers[i];
   return NULL;
 }
 
-bool trace_recognise(const char *path) { return find_reader(path) != NULL; }
+bool trace_recognise(const char *path) {
+  return is_file_or_folder(path) && (packed_recognise(path) || find_reader(path));
+}
 
-static bool load(Loader *loader, Workload *workload, const char *path) {
-  static const char margin[16];
+static bool decode(Loader *loader, Workload *workload, const char *path) {
+  static const PackedHeader margin; // room for the header at the start, and for the engine to look ahead at the end
   const TraceReader *reader = find_reader(path);
   Decoder *decoder = &loader->decoder;
   Store *store = &decoder->store;
   if (!reader) return error_at(loader->error, path, 0, "is not a trace");
-  jmp_buf escape;
-  workload->arena.escape = loader->own.escape = loader->scratch.escape = store->index_arena->escape = &escape;
-  if (setjmp(escape)) return error_memory(loader->error);
-  store_append(store, margin, sizeof margin);
+  store_append(store, &margin, sizeof margin);
   if (!reader->load(loader, path)) return false;
-  store_append(store, margin, sizeof margin); // the engine looks ahead
+  sha256_end(&loader->hash, workload->sha256);
+  if (store->file >= 0) {
+    packed_finish(decoder, workload->sha256);
+    return !store->failure;
+  }
+  store_append(store, &margin, sizeof margin);
   const char *bytes = arena_resize(store->arena, store->held.items, store->held.count, 1);
   workload->program =
       stored_program(&workload->arena, &loader->own, bytes, decoder->launches.items, decoder->launches.count, NULL);
   return true;
 }
 
-bool trace_load(Workload *workload, const char *path, const LaunchChoice *choice, Error *error) {
-  Arena index = {0};
-  Loader loader = {.error = error, .temporary = -1};
+static bool load_guarded(Loader *loader, Workload *workload, const char *path, jmp_buf *escape) {
+  if (setjmp(*escape)) return error_memory(loader->error);
+  if (!sha256_begin(&loader->hash)) return error_memory(loader->error);
+  if (!packed_recognise(path)) return decode(loader, workload, path);
+  if (loader->decoder.store.file >= 0) return error_at(loader->error, path, 0, "is packed already");
+  return packed_open(workload, &loader->own, path, loader->error);
+}
+
+static bool load(Workload *workload, const char *path, const LaunchChoice *choice, int file, int *write_failure,
+                 Error *error) {
+  jmp_buf escape;
+  Arena index = {.escape = &escape};
+  Loader loader = {.own.escape = &escape, .scratch.escape = &escape, .error = error, .temporary = -1};
   loader.decoder = (Decoder){.arena = &loader.own,
-                             .scratch = &loader.scratch, .choice = choice, .addresses = {.arena = &loader.own},
-                             .store = {.arena = &workload->arena, .index_arena = &index, .file = -1}};
-  if (!sha256_begin(&loader.hash)) return error_memory(error);
-  bool ok = load(&loader, workload, path);
+                             .scratch = &loader.scratch,
+                             .choice = choice,
+                             .addresses = {.arena = &loader.own},
+                             .store = {.arena = &workload->arena, .index_arena = &index, .file = file}};
+  workload->arena.escape = &escape;
+  bool ok = load_guarded(&loader, workload, path, &escape);
   workload->arena.escape = NULL;
-  sha256_end(&loader.hash, workload->sha256);
+  *write_failure = loader.decoder.store.failure;
+  sha256_end(&loader.hash, NULL);
   text_close(&loader.lines);
   if (loader.temporary >= 0) close(loader.temporary);
   arena_free(&loader.scratch);
   arena_free(&loader.own);
   arena_free(&index);
+  return ok;
+}
+
+bool trace_load(Workload *workload, const char *path, const LaunchChoice *choice, Error *error) {
+  int never;
+  return load(workload, path, choice, -1, &never, error);
+}
+
+bool trace_pack(const char *path, int file, int *write_failure, Error *error) {
+  Workload workload = {0};
+  bool ok = load(&workload, path, NULL, file, write_failure, error);
+  workload_close(&workload);
   return ok;
 }

@@ -9,6 +9,7 @@
 #include <assert.h>
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static const Embedded *find_builtin(const char *name) {
@@ -66,6 +67,7 @@ bool workload_open_text(Workload *workload, const char *name, const char *text, 
 
 void workload_close(Workload *workload) {
   arena_free(&workload->arena);
+  if (workload->mapped) munmap(workload->mapped, workload->mapped_bytes);
   *workload = (Workload){0};
 }
 

@@ -20,6 +20,8 @@ typedef struct {
   size_t param_count;
   const struct Source *source; // a written kernel, parsed
   Program program;             // a trace, decoded
+  void *mapped;                // a packed file, into which the program points
+  size_t mapped_bytes;
 } Workload;
 
 // The launches of a trace that will be run, counted from 1.

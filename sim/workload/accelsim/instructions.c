@@ -23,7 +23,7 @@ typedef struct SiteText {
   uint32_t head_length, mask;
   uint32_t next; // 1 + the site that followed it last
   uint32_t traits;
-  Tail *tail; // if it lists addresses
+  Tail *tail;       // if it lists addresses
   const char *text; // from ndst to width
   uint32_t length, pc;
   bool exits;

@@ -18,7 +18,7 @@ typedef struct {
   uint32_t columns; // before the pc
   VECTOR(struct SiteText) sites;
   Map site_by_key;
-  uint32_t last; // 1 + the site of the warp's last line
+  uint32_t last;  // 1 + the site of the warp's last line
   uint32_t first; // likewise, of the first line of the warp before
   HeldCopy copy;
 } Instructions;

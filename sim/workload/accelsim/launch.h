@@ -1,4 +1,5 @@
-// One launch's file: a header, then the instruction lines, grouped by block and warp (.traceg, .tracez) or raw (.trace).
+// One launch's file: a header, then the instruction lines, grouped by block and warp (.traceg, .tracez) or raw
+// (.trace).
 #pragma once
 #include "sim/workload/decode/loader.h"
 

@@ -56,7 +56,8 @@ bool line_number(const char **text, uint32_t base, const char *what, uint64_t *v
   return base == 10 ? read_number(text, 10, what, value, error) : read_number(text, 16, what, value, error);
 }
 
-bool line_keyed_number(const char *line, const char *key, uint32_t base, uint64_t most, uint64_t *number, Error *error) {
+bool line_keyed_number(const char *line, const char *key, uint32_t base, uint64_t most, uint64_t *number,
+                       Error *error) {
   const char *text = line_value(line, key);
   if (!text) return true;
   if (!line_number(&text, base, "a whole number", number, error)) return false;

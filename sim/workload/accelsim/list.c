@@ -31,9 +31,9 @@ static FileKind file_kind(const char *path) {
       if (lines.position > TEXT_LINE_LIMIT) break;
   if (line && (!length || *line == '#')) line = NULL;
   // A compressed file that is damaged from its start is still a trace, and gets a trace's message.
-  FileKind kind = strstr(basename(path), ".trace") && !line       ? FILE_LAUNCH
+  FileKind kind = strstr(basename(path), ".trace") && !line    ? FILE_LAUNCH
                   : starts_with(basename(path), "kernelslist") ? FILE_LIST
-                                                         : FILE_OTHER;
+                                                               : FILE_OTHER;
   if (line) line += strspn(line, " \t");
   if (line && line[0] == '-' && strchr(line, '=')) kind = FILE_LAUNCH;
   // A kernel file opens with the word `kernel`, and its description may say anything.
@@ -78,7 +78,8 @@ static const char *find_raw_list(Arena *arena, const char *folder) {
   char name[NAME_MAX + 1];
   int found = 0;
   for (int i = scandir(folder, &entries, NULL, NULL); i-- > 0; free(entries[i]))
-    if (starts_with(entries[i]->d_name, "kernelslist_ctx") && !found++) snprintf(name, sizeof name, "%s", entries[i]->d_name);
+    if (starts_with(entries[i]->d_name, "kernelslist_ctx") && !found++)
+      snprintf(name, sizeof name, "%s", entries[i]->d_name);
   free(entries);
   return found == 1 ? arena_printf(arena, "%s%s", folder, name) : NULL;
 }
@@ -94,7 +95,8 @@ static bool load_folder(Loader *loader, const char *path) {
   const char *list = find_raw_list(arena, folder);
   if (!list) list = find_raw_list(arena, arena_printf(arena, "%straces/", folder));
   if (list) return load_list(loader, list);
-  return error_at(loader->error, path, 0, "the folder holds no kernelslist.g and no single raw list, so it is not a trace");
+  return error_at(loader->error, path, 0,
+                  "the folder holds no kernelslist.g and no single raw list, so it is not a trace");
 }
 
 bool accelsim_load(Loader *loader, const char *path) {

@@ -40,7 +40,9 @@ typedef struct {
   uint64_t warp; // that is being decoded
 } Sorter;
 
-static size_t record_bytes(const Record *record) { return sizeof *record + round_up(record->length + 1, STORE_ALIGNMENT); }
+static size_t record_bytes(const Record *record) {
+  return sizeof *record + round_up(record->length + 1, STORE_ALIGNMENT);
+}
 
 static int compare_records(const void *first, const void *second) {
   const Record *a = *(const Record *const *)first, *b = *(const Record *const *)second;
@@ -53,9 +55,10 @@ static void sort_batch(Sorter *sorter) {
 
 static bool fail_file(const Sorter *sorter, int cause) {
   const Loader *loader = sorter->cursor->loader;
-  return error_at(loader->error, loader->lines.path, 0,
-                  "a large raw trace is sorted in a temporary file, which failed (%s); set TMPDIR to a folder with room",
-                  strerror(cause));
+  return error_at(
+      loader->error, loader->lines.path, 0,
+      "a large raw trace is sorted in a temporary file, which failed (%s); set TMPDIR to a folder with room",
+      strerror(cause));
 }
 
 static bool spill_batch(Sorter *sorter) {

@@ -185,7 +185,8 @@ static uint32_t needed_registers(const LaunchState *launch) {
   uint32_t end = REGISTER_GENERAL;
   for (size_t i = 0; i < launch->code.instructions.count; i++)
     for (uint32_t s = 0; s <= SOURCE_LIMIT; s++) {
-      Operand operand = s ? launch->code.instructions.items[i].sources[s - 1] : launch->code.instructions.items[i].result;
+      Operand operand =
+          s ? launch->code.instructions.items[i].sources[s - 1] : launch->code.instructions.items[i].result;
       end = max32(end, (uint32_t)operand.first + operand.count);
     }
   return min32(end - REGISTER_GENERAL, MOST_REGISTERS);
@@ -210,7 +211,7 @@ bool decoder_end_launch(Decoder *decoder, Error *error) {
                          .local_lines = launch->local_lines,
                          .grid_blocks = header->grid_blocks,
                          .cluster_blocks = header->cluster_blocks,
-                          .cut_warps = header->cut_warps};
+                         .cut_warps = header->cut_warps};
   stored.name = store_share(&decoder->store, header->name, strlen(header->name) + 1);
   stored.instructions = SHARE(code);
   stored.labels = SHARE(launch->labels);

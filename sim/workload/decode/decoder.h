@@ -15,12 +15,12 @@ enum { PC_LIMIT = 1 << 28, WARP_WORD_LIMIT = 1 << 26, LAUNCH_COUNT_LIMIT = 1 << 
 
 typedef struct {
   const char *name;
-  uint32_t warps;                   // a block, from 1 to BLOCK_WARP_LIMIT
-  uint32_t registers, shared_bytes; // above 255 registers, the code decides
+  uint32_t warps;                                  // a block, from 1 to BLOCK_WARP_LIMIT
+  uint32_t registers, shared_bytes;                // above 255 registers, the code decides
   uint32_t grid_blocks, cluster_blocks, cut_warps; // as in Kernel
-  uint64_t shared_base, local_base; // of the windows for generic addresses; 0 if unknown
-  uint32_t pc_step;                 // a branch is taken unless the next pc is at most this much higher
-  bool names_predicates;            // among the registers, so that none are guessed
+  uint64_t shared_base, local_base;                // of the windows for generic addresses; 0 if unknown
+  uint32_t pc_step;                                // a branch is taken unless the next pc is at most this much higher
+  bool names_predicates;                           // among the registers, so that none are guessed
 } LaunchHeader;
 
 // The issues of an earlier warp, and where its steps are.
@@ -49,7 +49,7 @@ typedef struct {
 } LaunchState;
 
 typedef struct {
-  Arena *arena, *scratch; // for the whole load, and for one launch; both have escapes
+  Arena *arena, *scratch;     // for the whole load, and for one launch; both have escapes
   const LaunchChoice *choice; // or NULL
   Store store;
   Addresses addresses;
@@ -69,7 +69,8 @@ uint32_t decoder_add_site(Decoder *decoder, uint32_t pc, const char *label, cons
 bool decoder_add(Decoder *decoder, uint32_t site, uint32_t mask, const uint64_t *addresses, uint64_t immediate,
                  Error *error);
 // The same for a memory instruction whose first lane touches `base`, and faster if the site has had the shape before.
-bool decoder_add_shaped(Decoder *decoder, uint32_t site, uint32_t mask, uint64_t base, const Shape *shape, Error *error);
+bool decoder_add_shaped(Decoder *decoder, uint32_t site, uint32_t mask, uint64_t base, const Shape *shape,
+                        Error *error);
 // Warps end in any order. One that never does is empty.
 void decoder_end_warp(Decoder *decoder, uint32_t warp);
 bool decoder_end_block(Decoder *decoder, Error *error);

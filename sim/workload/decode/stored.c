@@ -55,7 +55,7 @@ Program stored_program(Arena *arena, Arena *scratch, const char *bytes, const St
                        .accesses = (const uint32_t *)bytes,
                        .grid_blocks = (uint32_t)launch->grid_blocks,
                        .cluster_blocks = (uint32_t)launch->cluster_blocks,
-                        .cut_warps = (uint32_t)launch->cut_warps};
+                       .cut_warps = (uint32_t)launch->cut_warps};
     uint64_t *earlier = map_slot(scratch, &by_code, launch->instructions);
     if (*earlier && kernels[*earlier - 1].instruction_count == kernel->instruction_count) {
       kernel->instructions = kernels[*earlier - 1].instructions;

@@ -78,7 +78,7 @@ static bool read_warp(Reader *reader, const char *path) {
     uint32_t site;
     if (!find_site(reader, &record.site, &site)) return error_locate(loader->error, path, 0);
     bool has_addresses = record.site.has_addresses && record.mask;
-    if (has_addresses && loader->decoder.launch.sites.items[site].instruction.kind >= CLASS_LOCAL_LOAD)
+    if (has_addresses && loader->decoder.launch.code.sites.items[site].instruction.kind >= CLASS_LOCAL_LOAD)
       place_on_stack(reader->records->format, &record);
     if (!decoder_add(&loader->decoder, site, record.mask, has_addresses ? record.addresses : NULL, 0, loader->error))
       return error_locate(loader->error, path, 0);

@@ -37,11 +37,9 @@ static Result run(const Machine *machine, uint32_t window) {
 static Counters run_folder(const char *folder) {
   Machine h100 = machine_named("h100");
   build(folder, "");
-  for (size_t i = 0; i < workload.program.count; i++)
-    for (uint32_t j = 0; j < workload.program.launches[i].instruction_count; j++)
-      if (workload.program.launches[i].instructions[j].flags & FLAG_UNKNOWN)
-        fail_msg("%s has an unknown opcode", folder);
-  return run(&h100, 0).counters;
+  Counters counters = run(&h100, 0).counters;
+  if (counters.unknown_instructions) fail_msg("%s has an unknown opcode", folder);
+  return counters;
 }
 
 static void the_h100_traces_have_the_counts_of_the_hardware(void **state) {
@@ -78,32 +76,32 @@ static void the_window_changes_nothing_on_real_archs(void **state) {
   }
 }
 
-static void published_traces_run_or_are_refused_clearly(void **state) {
+// A row of the table in SOURCES.md opens with a folder, and ends with its warp instructions.
+static void published_traces_run_with_their_counts(void **state) {
   (void)state;
-  glob_t folders;
+  Arena table = {0};
+  size_t count = 0;
   if (access(PUBLISHED, R_OK)) skip();
-  assert_int_equal(glob(PUBLISHED "/v*", 0, NULL, &folders), 0);
-  for (size_t i = 0; i < folders.gl_pathc; i++) {
-    const char *folder = folders.gl_pathv[i];
-    const char *refusal = strstr(folder, "/v1.2")  ? "tracer version 1.2 is not supported"
-                          : strstr(folder, "-raw") ? "a raw .trace needs"
-                                                   : NULL;
-    if (refusal) {
-      assert_null(try_build(folder, ""));
-      assert_contains(error.message, refusal);
-    } else {
-      uint64_t count = run_folder(folder).warp_instructions;
-      assert_true(count > 0);
-      assert_int_equal(count, declared_instructions(folder));
-    }
+  for (char *rest = text_read(&table, PUBLISHED "/SOURCES.md", &error); rest;) {
+    char *row = strsep(&rest, "\n");
+    if (strncmp(row, "| v", 3) != 0) continue;
+    *strrchr(row, '|') = '\0';
+    const char *folder = arena_printf(&table, PUBLISHED "/%.*s", (int)strcspn(row + 2, " "), row + 2);
+    assert_int_equal(run_folder(folder).warp_instructions, strtoull(strrchr(row, '|') + 1, NULL, 10));
+    for (const Kernel *kernel = workload.program.launches; kernel < workload.program.launches + workload.program.count;
+         kernel++)
+      assert_true(kernel->blocks == kernel->grid_blocks && !kernel->cut_warps);
+    count++;
   }
-  globfree(&folders);
+  assert_true(count >= 13);
+  assert_int_equal(run_folder(PUBLISHED "/v6-sm90-atax-excerpt").warp_instructions, 60);
+  arena_free(&table);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_teardown(the_h100_traces_have_the_counts_of_the_hardware, forget_kernel),
       cmocka_unit_test_teardown(the_window_changes_nothing_on_real_archs, forget_kernel),
-      cmocka_unit_test_teardown(published_traces_run_or_are_refused_clearly, forget_kernel)};
+      cmocka_unit_test_teardown(published_traces_run_with_their_counts, forget_kernel)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -169,7 +169,7 @@ static void the_lines_of_the_newest_tracers_are_read(void **state) {
   assert_int_equal(at(kernel, 1)->kind, CLASS_UNIFORM);
   assert_int_equal(at(kernel, 2)->work, 16 * 128 * 16); // one warp's quarter
   assert_operand(at(kernel, 2)->result, 24, 64);
-  assert_int_equal(at(kernel, 3)->flags, FLAG_UNKNOWN);
+  assert_int_equal(at(kernel, 3)->flags, FLAG_UNMODELLED);
   assert_int_equal(run_on_h100().counters.warp_instructions, 5);
 }
 
@@ -300,7 +300,6 @@ static void a_list_without_launches_is_refused(void **state) {
   assert_refused(scratch_file("bad/kernelslist.g", "\nkernel-7.traceg\n"),
                  "kernelslist.g:2: there is no file 'kernel-7.traceg'");
   assert_refused(scratch_path("nothing/"), "holds no kernelslist.g");
-  assert_refused(scratch_file("bad/kernel-1.tracez", "\x28\xb5\x2f\xfd"), "with --text");
 }
 
 static void a_broken_line_is_named(void **state) {
@@ -326,19 +325,23 @@ static void a_broken_file_is_named_with_its_line(void **state) {
   (void)state;
   static const char *const cases[][2] = {
       {"-kernel name = x\n-block dim = (1,1,1)\n#\n", ":3: the trace's header ends without '-grid dim"},
-      {"-grid dim = (1,1,1)\n-block dim = (1,1,1)\n#\n", ":3: the header lacks '-accelsim tracer version'"},
-      {HEADER "-accelsim tracer version = 1.2\n", ":7: tracer version 1.2 is not supported; versions 3 to 6 are"},
+      {HEADER "-accelsim tracer version = 7\n", ":7: tracer version 7 is not supported; versions 1.2 to 6 are"},
       {HEADER "-block dim = (0,1,1)\n", ":7: block dim must be (x,y,z)"},
       {HEADER "-nregs = -1\n", ":7: nregs is -1"},
       {HEADER "#traces format\n", ":7: the trace holds no instructions"},
-      {HEADER "#traces format\n0 0 0 0 " NOP, ":8: expected #BEGIN_TB; a raw .trace needs"},
+      {HEADER "#traces format\n2 0 0 0 " NOP, ":8: block 2,0,0 is outside the grid"},
+      {HEADER "0 0 0 2 " NOP, ":7: warp is 2; it must be from 0 to 1"},
+      {HEADER "1 0 0 0 " NOP "0 0 0 0 zz\n1 0 0 0 " NOP, ":8: found 'zz' where a pc should be"},
+      {HEADER FIRST_WARP "insts = 99999999999\n", ":10: insts is 99999999999; it must be from 0 to 67108864"},
+      {HEADER "-grid dim = (2147483647,2,1)\n", ":7: grid dim must be"},
+      {TRACE "#BEGIN_T", ":14: #BEGIN_TB is cut off"},
       {HEADER FIRST_WARP NOP, ":10: expected 'insts = N'"},
       {HEADER FIRST_WARP "insts = 3\n" NOP, ":11: the file ends after 1 of the warp's 3 instructions"},
       {HEADER FIRST_WARP "insts = 2\n" NOP "#END_TB\n", ":12: the warp ends after 1 of the warp's 2"},
       {HEADER FIRST_WARP "insts = 1\n" NOP NOP, ":12: expected 'warp = W' or #END_TB"},
       {HEADER FIRST_WARP "insts = 0\nwarp = 0\n", ":11: warp 0 stands twice"},
       {HEADER FIRST_WARP "insts = 0\nwarp = 2\n", ":11: warp is 2; it must be from 0 to 1"},
-      {TRACE NOP, ":14: expected #BEGIN_TB after #END_TB"},
+      {TRACE NOP, ":14: expected #BEGIN_TB, found '0000"},
       {TRACE "#BEGIN_TB\n#END_TB\n#BEGIN_TB\n", ":16: more blocks than the grid has"}};
   for (size_t i = 0; i < LENGTH(cases); i++)
     assert_refused(scratch_file("k.traceg", cases[i][0]), arena_printf(&texts, "k.traceg%s", cases[i][1]));
