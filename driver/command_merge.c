@@ -131,7 +131,7 @@ static ExitStatus merge_shards(Merge *merge, const Arguments *arguments) {
   for (size_t i = 0; i < arguments->operands.count; i++) words_add(merge->arena, &inputs, arguments->operands.items[i]);
   bool ready = (output->path || error_set(&error, "'merge' needs -o OUT.h5")) &&
                check_shards(merge, arguments->operands, &error) &&
-               output_open(output, &inputs, command_flag(arguments, FORCE), 1, &error);
+               output_check(output, &inputs, command_flag(arguments, FORCE), &error) && output_begin(output, 1, &error);
   if (!ready) return command_fail(EXIT_BAD_INPUT, &error);
   if (output->is_finished) return output_report(output, "already done");
   ExitStatus status = output->resumed < output->journal.rows ? copy_shards(merge, &error) : EXIT_DONE;

@@ -4,11 +4,14 @@
 // mpirun kills the other ranks at the first that does.
 #include "driver/command.h"
 
+#include "driver/estimate.h"
 #include "driver/farm/clock.h"
 #include "driver/farm/farm.h"
 #include "driver/farm/stop.h"
 #include "driver/launcher.h"
 #include "driver/output.h"
+#include "driver/overwrite.h"
+#include "driver/reuse.h"
 #include "driver/summary.h"
 #include "sim/base/embedded.h"
 #include "sim/base/text.h"
@@ -18,7 +21,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { WORKLOAD, ARCH, SET, POINTS, OUTPUT, THREADS, DRY_RUN, SHARD, STOP_AFTER, FORCE, FLAG_COUNT };
+enum { WORKLOAD, ARCH, SET, POINTS, OUTPUT, THREADS, DRY_RUN, SHARD, STOP_AFTER, REUSE, FORCE, FLAG_COUNT };
 static const Flag FLAGS[FLAG_COUNT + 1] = {
     [WORKLOAD] = {"--workload", "NAME|PATH", "a built-in kernel, a kernel file or a trace", true},
     [ARCH] = {"--arch", "A,B", "built-in archs or arch files; the default is " ARCH_DEFAULT, true},
@@ -26,9 +29,11 @@ static const Flag FLAGS[FLAG_COUNT + 1] = {
     [POINTS] = {"--points", "FILE.csv", "explicit designs: a column for each parameter, a row for each design", false},
     [OUTPUT] = {"-o", "OUT.h5", "write all columns to this file; without it, a table is printed", false},
     [THREADS] = {"--threads", "N", "worker threads of each rank; the default is one for each of its CPUs", false},
-    [DRY_RUN] = {"--dry-run", NULL, "check the job and count its points, but run none", false},
+    [DRY_RUN] = {"--dry-run", NULL, "check the job, count its points, and estimate its file and core-hours", false},
     [SHARD] = {"--shard", "I/N", "run only share I of N, counted from 0; 'warpfarm merge' joins their files", false},
     [STOP_AFTER] = {"--stop-after", "SECONDS", "save the finished rows and stop, with status 75", false},
+    [REUSE] = {"--reuse", "OLD.h5", "copy the rows that this earlier result already has, and run only the others",
+               false},
     [FORCE] = {"--force", NULL, "discard the output and its journal, and start again", false}};
 
 typedef struct {
@@ -40,6 +45,8 @@ typedef struct {
   Manifest manifest; // on rank 0
   uint64_t rows;     // of this shard
   Output output;
+  Reuse reuse;
+  bool reuses;
   Farm farm;
 } Sweep;
 
@@ -117,20 +124,66 @@ static void warn_of_others(const Output *output) {
                    runners[i].process, runners[i].host);
 }
 
-static bool open_output(Sweep *sweep, Error *error) {
+// A sweep that has not finished is only a journal, which --force would discard.
+static bool protect_reused(Sweep *sweep, const char *path, Error *error) {
+  Arena *arena = sweep->job.arena;
+  if (sweep->output.path && (overwrite_is_same(path, sweep->output.path) ||
+                             overwrite_is_same(journal_folder(arena, path), journal_folder(arena, sweep->output.path))))
+    return error_at(error, path, 0, "is both reused and written; give the output another name");
+  words_add(arena, &sweep->space.inputs.paths, path);
+  return true;
+}
+
+// Nothing is touched until this has passed.
+static bool check_files(Sweep *sweep, Error *error) {
+  const char *old = command_flag(sweep->arguments, REUSE);
+  Output *output = &sweep->output;
+  sweep->manifest = manifest_make(&sweep->space, &sweep->resolved, sweep->farm.work.shard);
+  if ((old && !protect_reused(sweep, old, error)) ||
+      !output_check(output, &sweep->space.inputs.paths, command_flag(sweep->arguments, FORCE), error))
+    return false;
+  sweep->reuses = old && output->resumed < sweep->rows;
+  return !sweep->reuses || reuse_open(output->arena, old, &sweep->reuse, error);
+}
+
+static bool begin_output(Sweep *sweep, Error *error) {
   Output *output = &sweep->output;
   if (!output->path && sweep->space.count > SUMMARY_ROW_LIMIT)
     return error_set(error, "%" PRIu64 " points are too many to print; write them to a file with -o OUT.h5",
                      sweep->space.count);
-  sweep->manifest = manifest_make(&sweep->space, &sweep->resolved, sweep->farm.work.shard);
-  if (!output_open(output, &sweep->space.inputs.paths, command_flag(sweep->arguments, FORCE), sweep->farm.ranks->count,
-                   error))
-    return false;
+  if (!output_begin(output, sweep->farm.ranks->count, error)) return false;
   if (output->is_finished) return true;
   log_start(sweep);
   print_warnings(sweep);
   warn_of_others(output);
+  if (!sweep->reuses) return true;
+  uint64_t reused;
+  if (!reuse_take(&sweep->reuse, &sweep->space, &output->journal, &reused, error)) return false;
+  const char *line = arena_printf(output->arena, "reused %" PRIu64 " of %" PRIu64 " points from %s", reused,
+                                  sweep->rows, sweep->reuse.results.path);
+  fprintf(stderr, "%s\n", line);
+  progress_log(output->log, "%s", line);
   return true;
+}
+
+static ExitStatus print_plan(Sweep *sweep) {
+  Output *output = &sweep->output;
+  uint64_t reused = 0;
+  Error error;
+  print_warnings(sweep);
+  if (sweep->reuses && !reuse_take(&sweep->reuse, &sweep->space, &output->journal, &reused, &error))
+    return command_fail(EXIT_BAD_INPUT, &error);
+  summary_print_plan(&sweep->space, stdout);
+  if (sweep->manifest.shard.count > 1)
+    printf("shard      %s of the job's %" PRIu64 " points\n", command_flag(sweep->arguments, SHARD),
+           sweep->space.count);
+  if (output->resumed) printf("done       %" PRIu64 " already, in %s\n", output->resumed, output->path);
+  if (sweep->reuses) printf("reused     %" PRIu64 " from %s\n", reused, sweep->reuse.results.path);
+  fflush(stdout);
+  if (!estimate_print(&sweep->space, &sweep->manifest, sweep->rows - output->resumed - reused, stdout, &error))
+    return command_fail(EXIT_ERROR, &error);
+  printf("%" PRIu64 " point%s\n", sweep->rows, sweep->rows == 1 ? "" : "s");
+  return EXIT_DONE;
 }
 
 static ExitStatus report_stop(const Sweep *sweep, const Progress *progress) {
@@ -190,15 +243,12 @@ static ExitStatus run_sweep(Sweep *sweep) {
   const Ranks *ranks = sweep->farm.ranks;
   bool leads = ranks->rank == 0, dry = command_flag(sweep->arguments, DRY_RUN);
   Error error = {0};
-  bool ready = ranks_agree(ranks, read_options(sweep, &error) && read_job(sweep, &error), &error) &&
-               ranks_agree(ranks, check_same_job(sweep, &error), &error) &&
-               ranks_agree(ranks, !leads || dry || open_output(sweep, &error), &error);
+  bool ready =
+      ranks_agree(ranks, read_options(sweep, &error) && read_job(sweep, &error), &error) &&
+      ranks_agree(ranks, check_same_job(sweep, &error), &error) &&
+      ranks_agree(ranks, !leads || (check_files(sweep, &error) && (dry || begin_output(sweep, &error))), &error);
   if (!ready) return leads ? command_fail(EXIT_BAD_INPUT, &error) : EXIT_DONE;
-  if (dry && leads) {
-    print_warnings(sweep);
-    summary_print_plan(&sweep->space, stdout);
-  }
-  if (dry) return EXIT_DONE;
+  if (dry) return leads ? print_plan(sweep) : EXIT_DONE;
   stop_set_mode(STOP_ON_REQUEST);
   ranks_share(ranks, &sweep->output.is_finished, sizeof(bool));
   if (sweep->output.is_finished) return leads ? output_report(&sweep->output, "already done") : EXIT_DONE;
@@ -217,6 +267,7 @@ static ExitStatus run(const Arguments *arguments) {
   sweep.farm = (Farm){&ranks, {&sweep.space, shard_whole(0), .pace_seconds = farm_pace_seconds(ranks.count)}};
   ExitStatus status = run_sweep(&sweep);
   output_close(&sweep.output);
+  if (sweep.reuses) reuse_close(&sweep.reuse);
   space_close(&sweep.space);
   fflush(stdout);
   ranks_end(&ranks);

@@ -7,6 +7,8 @@
 enum { RESULTS_FORMAT_VERSION = 1 };
 // Rows are written, compressed and read this many at a time. It is part of what fixes a file's bytes.
 enum { RESULTS_BLOCK_ROWS = 8192 };
+// A column this short lies in its dataset's header, which has a checksum too. An index of chunks would outweigh it.
+enum { RESULTS_COMPACT_ROWS = 512 };
 
 // The access list for every file. It also silences the library, whose errors are reported in our words.
 hid_t hdf_access(void);

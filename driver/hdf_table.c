@@ -15,8 +15,6 @@
 #include <unistd.h>
 
 enum { TRACKED = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED, MISSING_CODE = -1 };
-// A column this short lies in its dataset's header, which has a checksum too. An index of chunks would outweigh it.
-enum { COMPACT_ROW_LIMIT = 512 };
 static const char MISSING_WORD[] = "(missing)";
 
 typedef struct HdfColumn {
@@ -147,7 +145,7 @@ static HdfColumn add_column(HdfFile *file, const char *table, const Field *field
   if (field->is_complete || is_text) fill = NULL;
   hid_t space = H5Screate_simple(1, &rows, NULL), list = creation_list(H5P_DATASET_CREATE);
   hsize_t chunk = min64(rows, RESULTS_BLOCK_ROWS);
-  if (rows <= COMPACT_ROW_LIMIT) {
+  if (rows <= RESULTS_COMPACT_ROWS) {
     H5Pset_layout(list, H5D_COMPACT);
   } else if (!is_text) {
     H5Pset_chunk(list, 1, &chunk);

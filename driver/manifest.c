@@ -162,9 +162,7 @@ Manifest manifest_decode(Arena *arena, Cursor cursor) {
   return manifest;
 }
 
-static uint64_t mix_text(uint64_t tag, const char *text) {
-  return mix64(tag ^ bytes_checksum((Cursor){(const uint8_t *)text, (const uint8_t *)strchr(text, 0)}));
-}
+static uint64_t mix_text(uint64_t tag, const char *text) { return mix64(tag ^ bytes_checksum(cursor_of_text(text))); }
 
 static uint64_t mix_layout(uint64_t tag, const Layout *layout) {
   for (size_t i = 0; i < layout->fields.count; i++)

@@ -43,7 +43,8 @@ static bool check_place(const Output *output, Error *error) {
   if (!lstat(path, &status) && (stat(path, &status) || !S_ISREG(status.st_mode)))
     return error_at(error, path, 0, "is not a plain file; -o takes the name of one, such as out.h5");
   const char *home = home_of(output);
-  return !access(home, F_OK) || error_at(error, path, 0, "cannot write in %s: %s", home, strerror(errno));
+  return !access(home, access(path, F_OK) ? W_OK : F_OK) ||
+         error_at(error, path, 0, "cannot write in %s: %s", home, strerror(errno));
 }
 
 // A file or a folder. Some file systems cannot sync the second, and say so in several ways.
@@ -69,28 +70,33 @@ bool output_is_overtaken(Output *output) {
   return output->is_finished;
 }
 
-static bool begin(Output *output, const char *folder, int ranks, Error *error) {
+static const char *log_path(const Output *output) { return arena_printf(output->arena, "%s.log", output->path); }
+
+bool output_check(Output *output, const Words *inputs, bool force, Error *error) {
+  const char *path = output->path;
+  output->force = force;
+  if (path && (!overwrite_check(path, inputs->list.items, inputs->list.count, error) ||
+               !overwrite_check(log_path(output), inputs->list.items, inputs->list.count, error) ||
+               !check_place(output, error) || (!force && !check_existing(output, error))))
+    return false;
+  const char *folder = path && !force && !output->is_finished ? journal_folder(output->arena, path) : NULL;
   if (!journal_open(output->arena, folder, output->manifest, &output->journal, error)) return refuse(error);
-  output->resumed = journal_count(&output->journal);
-  return journal_begin(&output->journal, ranks, error);
+  output->resumed = output->is_finished ? output->journal.rows : journal_count(&output->journal);
+  return true;
 }
 
-bool output_open(Output *output, const Words *inputs, bool force, int ranks, Error *error) {
-  if (!output->path) return begin(output, NULL, ranks, error);
-  const char *path = output->path, *folder = journal_folder(output->arena, path);
-  const char *log = arena_printf(output->arena, "%s.log", path);
-  if (!overwrite_check(path, inputs->list.items, inputs->list.count, error) ||
-      !overwrite_check(log, inputs->list.items, inputs->list.count, error) || !check_place(output, error))
-    return false;
-  if (!force && !check_existing(output, error)) return false;
+bool output_begin(Output *output, int ranks, Error *error) {
+  const char *path = output->path;
+  if (!path) return journal_begin(&output->journal, ranks, error);
   if (output->is_finished) { // a run may have been killed between its last two steps
     remove_journal(output, error);
     return true;
   }
-  if (force && !journal_remove(folder, NULL, error)) return false;
-  if (!begin(output, folder, ranks, error)) return !force && output_is_overtaken(output);
-  if (!(output->log = fopen(log, "ae"))) return error_system(error, log, "write");
-  return !force || !unlink(path) || errno == ENOENT || error_system(error, path, "remove it");
+  const char *folder = output->journal.folder = journal_folder(output->arena, path);
+  if (output->force && !journal_remove(folder, NULL, error)) return false;
+  if (!journal_begin(&output->journal, ranks, error)) return !output->force && output_is_overtaken(output);
+  if (!(output->log = fopen(log_path(output), "ae"))) return error_system(error, log_path(output), "write");
+  return !output->force || !unlink(path) || errno == ENOENT || error_system(error, path, "remove it");
 }
 
 static bool write_partial(Output *output, const char *partial, bool (*go_on)(void), Error *error) {

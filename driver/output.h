@@ -10,13 +10,16 @@ typedef struct {
   const Manifest *manifest;
   Journal journal;
   FILE *log;
+  bool force;
   bool is_finished; // by another run, so there is nothing to do
   uint64_t resumed; // rows that the journal already has
 } Output;
 
 // Fill the first three fields. This finds all that could keep the result from being written, such as its being one of
-// `inputs`. Close it in any case.
-bool output_open(Output *output, const Words *inputs, bool force, int ranks, Error *error);
+// `inputs`, and changes nothing. Close it in any case.
+bool output_check(Output *output, const Words *inputs, bool force, Error *error);
+// Discards what `force` allowed, and opens the journal and the log for writing.
+bool output_begin(Output *output, int ranks, Error *error);
 // Writes the result from the complete journal, and removes that. `go_on` is as for results_write.
 bool output_finish(Output *output, bool (*go_on)(void), Error *error);
 // Whether another run of this job has finished in the meantime. If so, what is left of the journal goes.

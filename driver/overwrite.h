@@ -2,5 +2,6 @@
 #pragma once
 #include "sim/base/error.h"
 
+bool overwrite_is_same(const char *first, const char *second); // file or folder, under any names
 // Fails if `path` is one of `inputs` under any name, or is part of a trace. Inputs may be NULL or name no file.
 bool overwrite_check(const char *path, const char *const *inputs, size_t count, Error *error);

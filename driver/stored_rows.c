@@ -18,7 +18,8 @@ static bool open_table(const Results *results, const char *name, StoredTable *ta
   return (table->width && table->table.heads.columns->kind == VALUE_INTEGER) || damaged(table, "point", error);
 }
 
-static bool find_word_column(const StoredTable *table, const char *name, size_t *index, Error *error) {
+bool stored_rows_find(const StoredRows *rows, const char *name, size_t *index, Error *error) {
+  const StoredTable *table = &rows->points;
   const Column *head = table_find(&table->table.heads, name);
   *index = head ? (size_t)(head - table->table.heads.columns) : SIZE_MAX;
   return (head && *index < table->width && head->kind == VALUE_WORD) || damaged(table, name, error);
@@ -27,7 +28,7 @@ static bool find_word_column(const StoredTable *table, const char *name, size_t 
 bool stored_rows_open(const Results *results, bool with_parts, StoredRows *rows, Error *error) {
   *rows = (StoredRows){0};
   return open_table(results, "points", &rows->points, error) &&
-         find_word_column(&rows->points, "status", &rows->status_column, error) &&
+         stored_rows_find(rows, "status", &rows->status_column, error) &&
          (!with_parts || open_table(results, "parts", &rows->parts, error));
 }
 

@@ -24,6 +24,7 @@ bool stored_rows_open(const Results *results, bool with_parts, StoredRows *rows,
 // Goes on to a later row, which becomes the current one.
 bool stored_rows_seek(StoredRows *rows, size_t index, Error *error);
 static inline size_t stored_rows_count(const StoredRows *rows) { return rows->points.table.heads.row_count; }
+bool stored_rows_find(const StoredRows *rows, const char *name, size_t *index, Error *error); // a column of words
 Value stored_rows_value(const StoredRows *rows, size_t column);
 // A section for each part of the current row, with its values as a journal has them.
 bool stored_rows_parts(StoredRows *rows, Cursor *parts, Error *error);

@@ -47,7 +47,6 @@ void summary_print_plan(const Space *space, FILE *out) {
             space->grid, sample_words[job->sample.method], job->sample.seed);
   if (job->where.text)
     fprintf(out, "where      %s (drops %" PRIu64 ")\n", job->where.text, space->candidates - space->count);
-  fprintf(out, "%" PRIu64 " point%s\n", space->count, space->count == 1 ? "" : "s");
 }
 
 typedef struct {

@@ -4,7 +4,7 @@
 
 enum { SUMMARY_ROW_LIMIT = 100000 };
 
-// What the job would run: its workloads, archs and parameters, and the number of points.
+// What the job would run: its workloads, archs and parameters.
 void summary_print_plan(const Space *space, FILE *out);
 // The rows of a complete journal as a table, between the job's title and what it says about itself.
 bool summary_print_rows(const Space *space, Journal *journal, FILE *out, Error *error);

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 // A growing buffer; zeroed, it is empty. Once memory has run out, `failed` stays set and writing does nothing.
 typedef struct {
@@ -28,6 +29,9 @@ typedef struct {
 
 static inline Cursor bytes_cursor(const Bytes *bytes) {
   return (Cursor){bytes->data, bytes->size ? bytes->data + bytes->size : bytes->data};
+}
+static inline Cursor cursor_of_text(const char *text) {
+  return (Cursor){(const uint8_t *)text, (const uint8_t *)text + strlen(text)};
 }
 static inline size_t cursor_left(Cursor cursor) { return (size_t)(cursor.end - cursor.at); }
 uint64_t cursor_number(Cursor *cursor);

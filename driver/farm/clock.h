@@ -10,3 +10,5 @@ static inline uint64_t clock_nanoseconds(clockid_t clock) {
 }
 
 static inline double clock_seconds(void) { return (double)clock_nanoseconds(CLOCK_MONOTONIC) / 1e9; }
+// Of the calling thread.
+static inline double clock_cpu_seconds(void) { return (double)clock_nanoseconds(CLOCK_THREAD_CPUTIME_ID) / 1e9; }

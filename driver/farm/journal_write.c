@@ -46,7 +46,7 @@ static bool open_own(Journal *journal, Error *error) {
   const Manifest *manifest = journal->manifest;
   const char *line = arena_printf(journal->arena, JOURNAL_START "%d %s %s %" PRIu64 " " JOURNAL_TAG, JOURNAL_VERSION,
                                   manifest->job_sha256, manifest->model_sha256, journal->rows, journal->tag);
-  uint64_t checksum = bytes_checksum((Cursor){(const uint8_t *)line, (const uint8_t *)strchr(line, 0)});
+  uint64_t checksum = bytes_checksum(cursor_of_text(line));
   int size = fprintf(journal->own, "%s " JOURNAL_TAG "\n", line, checksum);
   journal->own_size = (uint64_t)size;
   return (size > 0 && !fflush(journal->own)) || journal_fail(journal, "write", error);

@@ -43,6 +43,11 @@ bool application_finish(Arena *arena, Application *application, Error *error) {
   return true;
 }
 
+int32_t application_find_param(const Application *application, const char *name) {
+  size_t index = find_param(application->params, application->param_count, name);
+  return index < application->param_count ? (int32_t)index : -1;
+}
+
 // Says which application the error is about, where there is a choice.
 static bool blame(const Application *application, size_t number, Error *error) {
   if (application->with.count && !error->out_of_memory)

@@ -31,6 +31,7 @@ static inline uint64_t application_launch(const Application *application, size_t
 
 // Once all workloads are open: checks the launches, and fills `params`. The arena needs an escape.
 bool application_finish(Arena *arena, Application *application, Error *error);
+int32_t application_find_param(const Application *application, const char *name); // its index, or -1
 // Whether every kernel that has parameter `index` takes this value.
 bool application_check(const Application *application, size_t index, Value value, Error *error);
 // The default of parameter `index`, or VALUE_MISSING if the kernels disagree.

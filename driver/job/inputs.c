@@ -279,8 +279,19 @@ static bool load_workloads(const Job *job, Inputs *inputs, Error *error) {
   return open_workloads(job, inputs, error);
 }
 
-static bool find_arch(const Job *job, Mention name, Arch *arch, Error *error) {
-  if (!job->supplied) return arch_load(name.text, name.place.folder, arch, error);
+typedef struct {
+  Arena *arena;
+  Words *paths;
+} PathList;
+
+static void note_path(void *context, const char *path) {
+  const PathList *list = context;
+  words_add(list->arena, list->paths, path);
+}
+
+static bool find_arch(const Job *job, Mention name, Inputs *inputs, Arch *arch, Error *error) {
+  ArchFiles files = {&(PathList){job->arena, &inputs->paths}, note_path};
+  if (!job->supplied) return arch_load_telling(name.text, name.place.folder, &files, arch, error);
   for (size_t i = 0; i < job->supplied->archs.count; i++) {
     *arch = job->supplied->archs.items[i];
     if (!strcmp(arch->name, name.text)) return true;
@@ -291,8 +302,7 @@ static bool find_arch(const Job *job, Mention name, Arch *arch, Error *error) {
 static bool add_arch(const Job *job, Mention name, Inputs *inputs, uint32_t *index, Error *error) {
   Arch arch;
   size_t bytes = 0;
-  if (!find_arch(job, name, &arch, error)) return located(error, name.place);
-  if (strpbrk(name.text, "./")) words_add(job->arena, &inputs->paths, job_path(job, name));
+  if (!find_arch(job, name, inputs, &arch, error)) return located(error, name.place);
   for (*index = 0; *index < inputs->archs.count; ++*index) {
     const Arch *earlier = &inputs->archs.items[*index];
     bytes += strlen(earlier->name) + NAME_EXTRA_BYTES;

@@ -91,9 +91,7 @@ static bool bind_kernels(const Binder *binder, Variable *variable, Error *error)
   variable->kernel_index = arena_alloc(arena, binder->inputs->workloads.count, sizeof(int32_t));
   for (size_t i = 0; i < binder->inputs->workloads.count; i++) {
     const Application *application = &binder->inputs->workloads.items[i];
-    int32_t index = (int32_t)application->param_count - 1;
-    while (index >= 0 && strcmp(application->params[index].name, name) != 0) index--;
-    variable->kernel_index[i] = index;
+    variable->kernel_index[i] = application_find_param(application, name);
     const KernelParam *own = kernel_param(variable, binder->inputs, i);
     if (!own && !variable->param) continue;
     ValueKind kind = own ? own->fallback.kind : variable->param->kind;

@@ -29,7 +29,7 @@ bool provenance_read(const Results *results, Provenance *provenance, Error *erro
   return true;
 }
 
-static bool read_arch(const Provenance *provenance, size_t row, Arch *arch, Error *error) {
+bool provenance_read_arch(const Provenance *provenance, size_t row, Arch *arch, Error *error) {
   const char *name = word_at(&provenance->archs, "arch", row);
   if (!name) return fail_damaged(provenance, "archs", error);
   *arch = (Arch){0};
@@ -46,7 +46,7 @@ static bool supply_archs(const Provenance *provenance, Job *job, Supplied *suppl
   job->archs.count = 0;
   Arch *archs = VECTOR_ADD(job->arena, supplied->archs, provenance->archs.row_count);
   for (size_t row = 0; row < provenance->archs.row_count; row++) {
-    if (!read_arch(provenance, row, &archs[row], error)) return false;
+    if (!provenance_read_arch(provenance, row, &archs[row], error)) return false;
     *VECTOR_ADD(job->arena, job->archs, 1) = (Mention){archs[row].name, {.file = provenance->results->path}};
   }
   return true;

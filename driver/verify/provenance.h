@@ -17,5 +17,6 @@ typedef struct {
 } Provenance;
 
 bool provenance_read(const Results *results, Provenance *provenance, Error *error);
+bool provenance_read_arch(const Provenance *provenance, size_t row, Arch *arch, Error *error);
 // Fills a job that opens no file. `workloads` has an open one for each that is stored. The model must be this build's.
 bool provenance_rebuild(const Provenance *provenance, const Workload *const *workloads, Job *job, Error *error);

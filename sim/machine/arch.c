@@ -17,7 +17,8 @@ typedef struct Source {
   const struct Source *user; // the arch whose base this is, or NULL
   const char *path, *text;   // `text` is read late for a file
   const char *name, *folder;
-  struct stat file; // all zero for a built-in
+  struct stat file;       // all zero for a built-in
+  const ArchFiles *files; // or NULL
 } Source;
 
 static const char *const other_keys[] = {"base", "title", "aliases", NULL};
@@ -82,6 +83,7 @@ static bool resolve(Arena *arena, const char *name, const char *folder, Source *
     return errno == ENOENT ? report_unknown(source->path, &suggestion, error)
                            : error_at(error, source->path, 0, "%s", strerror(errno));
   split_path(arena, source);
+  if (source->files) source->files->reads(source->files->context, source->path);
   return check_chain(source, error);
 }
 
@@ -110,7 +112,7 @@ static bool apply_entry(const Node *entry, Arch *arch, Error *error) {
 static bool load(Arena *arena, const Source *source, Arch *arch, Error *error);
 
 static bool load_base(Arena *arena, const Source *user, const Node *base, Arch *arch, Error *error) {
-  Source source = {.user = user};
+  Source source = {.user = user, .files = user->files};
   if (base->kind != NODE_TEXT) return error_at(error, user->path, base->line, "base takes one arch or file");
   if (!resolve(arena, base->text, user->folder, &source, error)) return error_locate(error, user->path, base->line);
   if (!load(arena, &source, arch, error)) return false;
@@ -137,8 +139,9 @@ static bool load(Arena *arena, const Source *source, Arch *arch, Error *error) {
   return true;
 }
 
-static bool load_named(Arena *arena, const char *name, const char *folder, Arch *arch, Error *error) {
-  Source source = {0};
+static bool load_named(Arena *arena, const char *name, const char *folder, const ArchFiles *files, Arch *arch,
+                       Error *error) {
+  Source source = {.files = files};
   *arch = (Arch){.machine = machine_defaults()};
   if (!resolve(arena, name, folder && *folder ? folder : NULL, &source, error)) return false;
   source.name = text_as_utf8(arena, source.name);
@@ -147,21 +150,26 @@ static bool load_named(Arena *arena, const char *name, const char *folder, Arch 
   return load(arena, &source, arch, error);
 }
 
-static bool load_guarded(Arena *arena, const char *name, const char *folder, Arch *arch, Error *error) {
+static bool load_guarded(Arena *arena, const char *name, const char *folder, const ArchFiles *files, Arch *arch,
+                         Error *error) {
   jmp_buf escape;
   arena->escape = &escape;
   bool loaded = false;
   if (setjmp(escape))
     loaded = error_memory(error);
   else
-    loaded = load_named(arena, name, folder, arch, error);
+    loaded = load_named(arena, name, folder, files, arch, error);
   arena->escape = NULL;
   return loaded;
 }
 
 bool arch_load(const char *name, const char *folder, Arch *arch, Error *error) {
+  return arch_load_telling(name, folder, NULL, arch, error);
+}
+
+bool arch_load_telling(const char *name, const char *folder, const ArchFiles *files, Arch *arch, Error *error) {
   Arena arena = {0};
-  bool loaded = load_guarded(&arena, name, folder, arch, error);
+  bool loaded = load_guarded(&arena, name, folder, files, arch, error);
   arena_free(&arena);
   return loaded;
 }
