@@ -15,11 +15,14 @@
 
 enum { LEAST_POINTS = 5, MOST_POINTS = 256 };
 static const double BUDGET_SECONDS = 1, LONGEST_SECONDS = 2.5;
+static const double LEAST_HOURS = 0.001; // that are worth printing
 static const double WRITE_SECONDS = 5e-6; // for a row
 // What HDF5 adds for a column, for its index of chunks, and for each chunk.
-enum { COLUMN_BYTES = 800, INDEX_BYTES = 2100, CHUNK_BYTES = 350 };
+enum { COLUMN_BYTES = 720, INDEX_BYTES = 2100, CHUNK_BYTES = 350 };
 // Of a column's plain size, where there are too few rows to tell.
 static const double USUAL_SHARE = 0.3;
+// The neighbouring rows of a grid are more alike than drawn ones, and shrink to this.
+static const double GRID_SHARE = 0.4;
 
 typedef struct {
   Bytes rows;
@@ -79,13 +82,13 @@ static double value_bytes(const Seen *seen, size_t column, double plain) {
   return column ? count_bits(spread->differing) / 8.0 : 0; // `point` only counts up
 }
 
-static double table_bytes(const Seen *seen, double rows) {
+static double table_bytes(const Seen *seen, double rows, double share) {
   double bytes = 0;
   for (size_t i = 0; i < seen->layout->fields.count; i++) {
     double plain = seen->layout->fields.items[i].head.kind == VALUE_WORD ? sizeof(int16_t) : sizeof(Cell);
     bytes += COLUMN_BYTES + (rows <= RESULTS_COMPACT_ROWS ? rows * plain
                                                           : INDEX_BYTES + CHUNK_BYTES * rows / RESULTS_BLOCK_ROWS +
-                                                                rows * value_bytes(seen, i, plain));
+                                                                rows * share * value_bytes(seen, i, plain));
   }
   return bytes;
 }
@@ -108,7 +111,9 @@ static void print_bytes(double bytes, FILE *out) {
   fprintf(out, "%.*f %s", bytes < 10 ? 1 : 0, bytes, UNITS[unit]);
 }
 
-static void print_size(Arena *arena, const Manifest *manifest, const Trial *trial, FILE *out) {
+static void print_size(const Space *space, const Manifest *manifest, const Trial *trial, FILE *out) {
+Arena *arena = space->job->arena;
+double share = space->method || space->grid == 1 ? 1 : GRID_SHARE;
   Seen points = seen_start(arena, &manifest->points), parts = seen_start(arena, &manifest->parts);
   for (Cursor rows = bytes_cursor(&trial->rows); cursor_left(rows);) {
     Row row = row_next(&rows);
@@ -117,8 +122,8 @@ static void print_size(Arena *arena, const Manifest *manifest, const Trial *tria
   }
   double rows = (double)shard_rows(manifest->shard), scale = trial->ended ? rows / (double)trial->ended : 0;
   fputs("file       about ", out);
-  print_bytes(provenance_bytes(manifest) + table_bytes(&points, rows) +
-                  table_bytes(&parts, trial->ended ? scale * (double)parts.rows : rows),
+  print_bytes(provenance_bytes(manifest) + table_bytes(&points, rows, share) +
+                  table_bytes(&parts, trial->ended ? scale * (double)parts.rows : rows, share),
               out);
   if (trial->ended) {
     fputs(", and until it is written a journal of about ", out);
@@ -131,7 +136,8 @@ static void print_time(const Trial *trial, uint64_t left, FILE *out) {
   double seconds = (double)left * (trial->timed ? trial->seconds / (double)trial->timed + WRITE_SECONDS : 0);
   double hours = seconds / 3600;
   Error line;
-  error_format(&line, "about %.*f core-hours (", hours >= 10 || hours == 0 ? 0 : 1 - (int)floor(log10(hours)), hours);
+  double shown = fmax(hours, LEAST_HOURS);
+error_format(&line, "%s %.*f core-hours (", hours < shown ? "under" : "about", shown >= 10 ? 0 : 1 - (int)floor(log10(shown)), shown);
   progress_append_duration(&line, seconds);
   error_append(&line, " on one core), from %" PRIu64 " timed point%s", trial->timed, trial->timed == 1 ? "" : "s");
   if (trial->ended < trial->timed) {
@@ -146,7 +152,7 @@ bool estimate_print(const Space *space, const Manifest *manifest, uint64_t left,
   Trial trial = {0};
   bool ok = time_points(space, manifest->shard, &trial, error);
   if (ok) {
-    print_size(space->job->arena, manifest, &trial, out);
+    print_size(space, manifest, &trial, out);
     print_time(&trial, left, out);
   }
   bytes_free(&trial.rows);
