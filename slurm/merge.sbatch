@@ -4,7 +4,6 @@
 #   WARPFARM OUT.h5 SHARDS
 #
 #SBATCH --job-name=warpfarm-merge
-#SBATCH --output=warpfarm-%j.log
 #SBATCH --open-mode=append
 #SBATCH --time=1:00:00
 set -euo pipefail

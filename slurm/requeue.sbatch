@@ -7,7 +7,6 @@
 # queue. If it finished no point, the next run would not either, so then it ends.
 #
 #SBATCH --job-name=warpfarm
-#SBATCH --output=warpfarm-%j.log
 #SBATCH --open-mode=append
 #SBATCH --time=1:00:00
 #SBATCH --signal=USR1@120

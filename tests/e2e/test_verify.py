@@ -46,7 +46,7 @@ def reseal(file):
     digest = hashlib.sha256()
     for table in (file[name] for name in ("points", "parts") if name in file):
         digest.update(b"".join(name.encode() + b"\0" for name in table))
-        digest.update(b"".join(cell for row in zip(*map(encode, table.values())) for cell in row))
+        digest.update(b"".join(cell for row in zip(*map(encode, table.values()), strict=True) for cell in row))
     file.attrs["rows_sha256"] = digest.hexdigest()
 
 

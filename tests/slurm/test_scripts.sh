@@ -114,6 +114,7 @@ case_srun_without_pmix() {
 
 case_submit() {
   local file=$'a "job" $HOME `id`.yaml' out=$'it\'s $(out) *.h5' id
+  mkdir 'back\slash' && cd 'back\slash'
   install_here
   printf 'workloads: chain\nsweep: {ilp: 1..8}\n' >"$file"
   id=$(begin "$out" prefix/bin/linked-submit "$file" -o "$out" --set length=8 -- \
@@ -164,6 +165,7 @@ case_requeue() {
 
 case_no_progress() {
   local id
+  mkdir 100%j && cd 100%j
   id=$(begin out.h5 "$submit" "${endless[@]}" -o out.h5)
   scancel --signal=USR1 "$id"
   expect_status "$id" 75
@@ -207,6 +209,6 @@ failed=0
 for name in "${cases[@]}"; do
   if wait "${pids[$name]}"; then echo "ok: $name" && continue; fi
   echo "FAILED: $name" && failed=1
-  tail -n 20 "$folder/$name's \$work"/*.log
+  find "$folder/$name's \$work" -name '*.log' -exec tail -v -n 20 {} +
 done
 exit "$failed"
