@@ -30,6 +30,7 @@ if(WARPFARM_SANITIZE OR WARPFARM_FUZZ)
 endif()
 
 find_package(PkgConfig REQUIRED)
+find_package(Iconv REQUIRED) # part of the C library, unless GNU libiconv hides that, as in conda
 find_package(LibArchive REQUIRED)
 find_package(Threads REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
@@ -46,15 +47,17 @@ add_custom_command(
 add_library(sim STATIC ${SIM_FILES} embedded.c)
 set_target_properties(sim PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden) # for library/
 target_include_directories(sim PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(sim PUBLIC PkgConfig::YAML PkgConfig::ZSTD LibArchive::LibArchive OpenSSL::Crypto Threads::Threads m)
+target_link_libraries(sim PUBLIC PkgConfig::YAML PkgConfig::ZSTD Iconv::Iconv LibArchive::LibArchive OpenSSL::Crypto
+                                 Threads::Threads m)
 
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(HDF5 REQUIRED COMPONENTS C HL)
 find_package(SQLite3 3.23 REQUIRED)
+set(SQLITE $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>) # newer CMake has renamed it
 file(GLOB_RECURSE DRIVER_FILES CONFIGURE_DEPENDS driver/*.c analysis/*.c)
 list(FILTER DRIVER_FILES EXCLUDE REGEX "/main\\.c$")
 add_library(driver STATIC ${DRIVER_FILES})
-target_link_libraries(driver PUBLIC sim MPI::MPI_C hdf5::hdf5 hdf5::hdf5_hl SQLite::SQLite3)
+target_link_libraries(driver PUBLIC sim MPI::MPI_C hdf5::hdf5 hdf5::hdf5_hl ${SQLITE})
 add_executable(warpfarm driver/main.c)
 target_link_libraries(warpfarm PRIVATE driver)
 

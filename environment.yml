@@ -11,6 +11,7 @@ dependencies:
   - openmpi
   - hdf5
   - libarchive
+  - libiconv
   - openssl
   - sqlite
   - yaml
