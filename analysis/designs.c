@@ -206,6 +206,11 @@ bool designs_make(const Selection *selection, Designs *designs, Error *error) {
          error_set(error, "the workloads' own parameters combine into too many designs; narrow them with --where");
 }
 
+const char *designs_workloads(const Designs *designs) {
+  return prose_list(designs->points->arena,
+                    (Phrases){designs->workloads, designs->workload_count, designs->workload_count});
+}
+
 const char *designs_left_out(const Designs *designs, bool has_condition) {
   Arena *arena = designs->points->arena;
   bool several = designs->workload_count > 1;

@@ -21,5 +21,6 @@ typedef struct {
 // A workload of which the selection has no row is left out only if the condition names `workload`.
 // The result must stay where it is.
 bool designs_make(const Selection *selection, Designs *designs, Error *error);
+const char *designs_workloads(const Designs *designs); // as a list in a sentence
 // A sentence on what was left out, or NULL if nothing was.
 const char *designs_left_out(const Designs *designs, bool has_condition);

@@ -2,6 +2,7 @@
 #include "analysis/prose.h"
 
 #include "analysis/value.h"
+#include "sim/base/text.h"
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
@@ -89,4 +90,32 @@ const char *prose_settings(Arena *arena, Columns columns, size_t row) {
       prose_add(arena, &settings, "%s=%s", columns.items[i]->name, prose_value(arena, value));
   }
   return prose_join(arena, settings, ", ");
+}
+
+// The end of the first `count` characters.
+static const char *skip_characters(const char *text, size_t count) {
+  for (; *text && count; count--) text += text_character_size(text);
+  return text;
+}
+
+const char *prose_label(Arena *arena, const char *text, size_t limit) {
+  text = text_as_utf8(arena, text);
+  bool is_cut = *skip_characters(text, limit);
+  int size = (int)(skip_characters(text, limit - is_cut) - text);
+  char *label = arena_printf(arena, "%.*s%s", size, text, is_cut ? "\u2026" : "");
+  for (char *at = label; *at; at++)
+    if ((unsigned char)*at < ' ' || *at == 0x7f) *at = ' ';
+  return label;
+}
+
+Phrases prose_wrap(Arena *arena, Phrases paragraphs, size_t width) {
+  Phrases lines = {0};
+  for (size_t i = 0; i < paragraphs.count; i++)
+    for (const char *text = prose_label(arena, paragraphs.items[i], SIZE_MAX); *text; text += strspn(text, " ")) {
+      const char *end = skip_characters(text, width), *blank = memrchr(text, ' ', (size_t)(end - text) + 1);
+      if (*end && blank && blank > text) end = blank;
+      prose_add(arena, &lines, "%.*s", (int)(end - text), text);
+      text = end;
+    }
+  return lines;
 }

@@ -62,8 +62,8 @@ bool column_varies(const Column *column, size_t row_count) {
   return false;
 }
 
-// One number of decimals for a column, so that its points line up: four digits of the largest value, two of the least.
-static int choose_decimals(const Column *column, size_t row_count) {
+// Four digits of the largest value, two of the least.
+int table_decimals(const Column *column, size_t row_count) {
   double largest = 0, least = INFINITY;
   bool whole = true;
   for (size_t row = 0; column->kind == VALUE_REAL && row < row_count; row++) {
@@ -77,7 +77,7 @@ static int choose_decimals(const Column *column, size_t row_count) {
   return (int)fmin(fmax(fmax(3 - floor(log10(fmax(largest, 1))), 1 - floor(log10(least))), 0), 6);
 }
 
-static const char *cell_text(const Column *column, size_t row, int decimals, char buffer[VALUE_TEXT_SIZE]) {
+const char *table_cell_text(const Column *column, size_t row, int decimals, char buffer[VALUE_TEXT_SIZE]) {
   Value value = column_get(column, row);
   if (value.kind == VALUE_MISSING) return "-";
   if (value.kind != VALUE_REAL || column->role == ROLE_PARAMETER || fabs(value.real) >= 1e15)
@@ -86,8 +86,7 @@ static const char *cell_text(const Column *column, size_t row, int decimals, cha
   return buffer;
 }
 
-// Characters, not bytes, of UTF-8.
-static int text_width(const char *text) {
+int table_text_width(const char *text) {
   int width = 0;
   for (; *text; text++) width += (*text & 0xc0) != 0x80;
   return width;
@@ -95,7 +94,7 @@ static int text_width(const char *text) {
 
 static void print_cell(const Table *table, size_t index, const char *text, int width, FILE *out) {
   bool left = table->columns[index].kind == VALUE_WORD, last = index + 1 == table->column_count;
-  int padding = width - text_width(text);
+  int padding = width - table_text_width(text);
   fprintf(out, "%*s", left ? 0 : padding, "");
   for (; *text; text++) fputc((unsigned char)*text < ' ' ? ' ' : *text, out);
   if (last)
@@ -110,15 +109,15 @@ void table_print(const Table *table, FILE *out) {
   char buffer[VALUE_TEXT_SIZE];
   for (size_t i = 0; i < table->column_count; i++) {
     const Column *column = &table->columns[i];
-    decimals[i] = choose_decimals(column, table->row_count);
-    widths[i] = text_width(column->name);
+    decimals[i] = table_decimals(column, table->row_count);
+    widths[i] = table_text_width(column->name);
     for (size_t row = 0; row < table->row_count; row++) {
-      int width = text_width(cell_text(column, row, decimals[i], buffer));
+      int width = table_text_width(table_cell_text(column, row, decimals[i], buffer));
       if (width > widths[i]) widths[i] = width;
     }
     print_cell(table, i, column->name, widths[i], out);
   }
   for (size_t row = 0; row < table->row_count; row++)
     for (size_t i = 0; i < table->column_count; i++)
-      print_cell(table, i, cell_text(&table->columns[i], row, decimals[i], buffer), widths[i], out);
+      print_cell(table, i, table_cell_text(&table->columns[i], row, decimals[i], buffer), widths[i], out);
 }

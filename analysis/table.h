@@ -1,7 +1,7 @@
 // A table of typed columns in memory: what a result file, a CSV file and a printed sweep have in common.
 // All of it lives in one arena, which needs an escape. Words are not copied, so they must outlive the table.
 #pragma once
-#include "sim/base/expr.h"
+#include "analysis/value.h"
 #include <stdio.h>
 
 typedef enum { ROLE_LABEL, ROLE_PARAMETER, ROLE_METRIC, ROLE_COUNT } Role;
@@ -52,5 +52,9 @@ Value column_get(const Column *column, size_t row);
 void column_set(Column *column, size_t row, Value value);
 bool column_varies(const Column *column, size_t row_count);
 
+// One number of decimals for a column, so that its points line up; and a cell as it is printed with them.
+int table_decimals(const Column *column, size_t row_count);
+const char *table_cell_text(const Column *column, size_t row, int decimals, char buffer[VALUE_TEXT_SIZE]);
+int table_text_width(const char *text); // characters, not bytes, of UTF-8
 // For people: names above aligned columns, reals rounded to four or more digits, "-" where a value is missing.
 void table_print(const Table *table, FILE *out);

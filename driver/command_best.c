@@ -98,15 +98,14 @@ static void print_notes(const Contest *contest, size_t shown, size_t found, size
     fprintf(stderr, "The Pareto front for %s has %s of %s%s.\n", prose_list(arena, goals),
             prose_count(arena, found, ""), prose_count(arena, ranked, noun),
             shown < found ? "; these are its first" : "");
-  Phrases workloads = {designs->workloads, designs->workload_count, designs->workload_count};
-  if (ranked && workloads.count > 1)
-    fprintf(stderr, "Each metric is the geometric mean over %s.\n", prose_list(arena, workloads));
+  if (ranked && designs->workload_count > 1)
+    fprintf(stderr, "Each metric is the geometric mean over %s.\n", designs_workloads(designs));
   if (left_out) fprintf(stderr, "%s\n", left_out);
   if (ranked < designs->sheet.table.row_count)
     fprintf(stderr, "Left out: %s without a value of %s%s.\n",
             prose_count(arena, designs->sheet.table.row_count - ranked, noun), prose_join(arena, names, " or "),
-            workloads.count > 1 ? " on some workload" : "");
-  if (!ranked && workloads.count > 1 && designs->points->table.row_count)
+            designs->workload_count > 1 ? " on some workload" : "");
+  if (!ranked && designs->workload_count > 1 && designs->points->table.row_count)
     fputs("To rank the points of one workload, add --where \"workload = 'NAME'\".\n", stderr);
 }
 

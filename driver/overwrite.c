@@ -1,6 +1,7 @@
 #include "driver/overwrite.h"
 
 #include "sim/workload/trace.h"
+#include <stdio.h>
 #include <sys/stat.h>
 
 bool overwrite_is_same(const char *first, const char *second) {
@@ -16,4 +17,11 @@ bool overwrite_check(const char *path, const char *const *inputs, size_t count, 
       return error_at(error, path, 0, "is an input of this run; give the output another name");
   // A list may name launches anywhere, so these are told by their content.
   return !trace_recognise(path) || error_at(error, path, 0, "is part of a trace; give the output another name");
+}
+
+bool overwrite_file(const char *path, const char *bytes, size_t size, Error *error) {
+  FILE *file = fopen(path, "we");
+  bool ok = file && fwrite(bytes, 1, size, file) == size;
+  ok &= file && !fclose(file);
+  return ok || error_system(error, path, "write");
 }

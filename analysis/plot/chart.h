@@ -1,0 +1,55 @@
+// What a plot shows, apart from how it is drawn: a grid of values, or for a Pareto plot a cloud of dots.
+// All its text is plain, so each way of drawing does its own quoting.
+#pragma once
+#include "analysis/prose.h"
+
+enum { CHART_NAME_LIMIT = 40 }; // characters
+
+typedef enum { CHART_LINES, CHART_BARS, CHART_HEAT, CHART_PARETO, CHART_STALLS, CHART_KIND_COUNT } ChartKind;
+extern const char *const chart_kind_words[CHART_KIND_COUNT];
+
+// The values along one side of the grid.
+typedef struct {
+  const char *label; // with the unit; NULL for the one series of a plot without groups
+  const char **names;
+  double *numbers; // rising; NULL for words
+  size_t count;
+} Scale;
+
+typedef struct {
+  double x, y;
+  uint32_t series;
+} Dot;
+
+typedef VECTOR(Dot) Dots;
+
+typedef struct {
+  double least, most;
+  bool is_log;
+} Span;
+
+typedef struct {
+  ChartKind kind;
+  const char *title, *value_label;
+  Phrases notes;       // sentences on how the values came about
+  Scale x, series;     // the series of a heat map are its rows
+  double *values;      // for each series, one for each x; NaN where there is none
+  bool is_ratio;       // so 1 is worth a line
+  Dots dots, front;    // the front is in the order of x
+  bool has_front_each; // a front for each series, not one for all
+  Span x_span, value_span;
+} Chart;
+
+static inline double *chart_at(const Chart *chart, size_t series, size_t x) {
+  return &chart->values[series * chart->x.count + x];
+}
+
+// The column's values in the given rows, with room for one more.
+Scale chart_scale(Arena *arena, const Column *column, const uint32_t *rows, size_t count);
+// Gives a chart with scales its values, all NaN, with room for one more x.
+void chart_make_values(Arena *arena, Chart *chart);
+// Sets the spans from the values or dots, and chooses linear or logarithmic axes.
+void chart_measure(Chart *chart);
+double span_place(Span span, double value); // from 0 to 1
+// The least distance between neighbours of `x`, as a share of the axis.
+double chart_least_gap(const Chart *chart, Span span);

@@ -1,0 +1,15 @@
+// What a sweep shows, in sentences of plain text. Each function gives none where it has nothing to say.
+#pragma once
+#include "analysis/report/study.h"
+
+Phrases findings_best(const Study *study);
+Phrases findings_baseline(const Study *study);
+// What the shares of the factors are shares of, and what they leave over.
+Phrases findings_variance(const Study *study);
+// For each factor: where more stops helping, which word is best, or why it had no effect.
+Phrases findings_knees(const Study *study);
+Phrases findings_limits(const Study *study);
+Phrases findings_not_ok(const Study *study);
+
+// "12% faster" or "3.10 times as fast", for a difference of merits that is not negative.
+const char *findings_gain(const Study *study, double merit);

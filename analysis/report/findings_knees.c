@@ -1,0 +1,115 @@
+// The knee of an axis is its least value that comes close to the best on the curve. Close means within 2%, and for
+// fine steps also much less than in proportion: 126 SMs are within 2% of 128 without being a knee.
+// A curve that was fitted to a sample is trusted only as far as the sample's noise allows.
+#include "analysis/report/findings.h"
+
+#include <math.h>
+
+static const double CLOSE = 0.02, FLAT_SLOPE = 0.15;
+
+typedef struct {
+  const Study *study;
+  Arena *arena;
+  const Curve *curve;
+  const Column *column;
+  const double *heights;
+  size_t best, worst;
+  double blur; // the least difference that the curve can show
+} Reading;
+
+static const char *step_name(const Reading *reading, size_t step) {
+  uint32_t row = reading->curve->rows[step];
+  if (!reading->column) return prose_settings(reading->arena, reading->study->choices, row);
+  const char *value = prose_value(reading->arena, column_get(reading->column, row));
+  return reading->curve->count < reading->curve->factor->levels.count ? arena_printf(reading->arena, "about %s", value)
+                                                                      : value;
+}
+
+static const char *gain(const Reading *reading, size_t from, size_t to) {
+  return arena_printf(reading->arena, "from %s to %s it gets %s", step_name(reading, from), step_name(reading, to),
+                      findings_gain(reading->study, reading->heights[to] - reading->heights[from]));
+}
+
+static size_t find_knee(const Reading *reading) {
+  double peak = column_real(reading->column, reading->curve->rows[reading->best]);
+  for (size_t step = 0; step < reading->best; step++) {
+    double value = column_real(reading->column, reading->curve->rows[step]);
+    double close = value > 0 ? fmin(CLOSE, FLAT_SLOPE * log(peak / value)) : CLOSE;
+    if (reading->heights[reading->best] - reading->heights[step] <= fmax(close, reading->blur)) return step;
+  }
+  return reading->best;
+}
+
+static const char *after_knee(const Reading *reading, size_t knee) {
+  Arena *arena = reading->arena;
+  const double *heights = reading->heights;
+  size_t low = knee;
+  for (size_t step = knee; step < reading->curve->count; step++)
+    if (heights[step] < heights[low]) low = step;
+  const char *loss = heights[knee] - heights[low] <= fmax(CLOSE, reading->blur)
+                         ? ""
+                         : arena_printf(arena, " It can hurt: going back %s.", gain(reading, low, knee));
+  if (!reading->curve->partners)
+    return arena_printf(arena, "Beyond that this sample shows no gain, but it would miss one of under %s.%s",
+                        prose_percent(arena, expm1(fmax(CLOSE, reading->blur))), loss);
+  double mean = heights[reading->best] - heights[knee],
+         most = curve_most_rise(arena, reading->curve, reading->study->merits, knee);
+  if (most <= 0) return arena_printf(arena, "More helps no %s at all.%s", reading->study->noun, loss);
+  const char *average = mean > 0 ? prose_percent(arena, expm1(mean)) : "nothing";
+  if (most < mean + 0.005) return arena_printf(arena, "More adds %s.%s", average, loss);
+  return arena_printf(arena, "More adds %s on average, though up to %s for a single %s.%s", average,
+                      prose_percent(arena, expm1(most)), reading->study->noun, loss);
+}
+
+static const char *describe_numbers(const Reading *reading) {
+  Arena *arena = reading->arena;
+  size_t knee = find_knee(reading), last = reading->curve->count - 1;
+  if (!knee)
+    return arena_printf(arena, "does not need to be above %s, the least that was ranked. %s", step_name(reading, 0),
+                        after_knee(reading, 0));
+  if (knee < last)
+    return arena_printf(arena, "stops helping at %s: %s. %s", step_name(reading, knee), gain(reading, 0, knee),
+                        after_knee(reading, knee));
+  return arena_printf(arena, "still helps at the most that was tried: %s%s%s.", gain(reading, 0, last),
+                      last > 1 ? ", and " : "", last > 1 ? gain(reading, last - 1, last) : "");
+}
+
+static const char *describe(Reading *reading) {
+  Arena *arena = reading->arena;
+  const Curve *curve = reading->curve;
+  for (size_t step = 0; step < curve->count; step++) {
+    if (reading->heights[step] > reading->heights[reading->best]) reading->best = step;
+    if (reading->heights[step] < reading->heights[reading->worst]) reading->worst = step;
+  }
+  double range = reading->heights[reading->best] - reading->heights[reading->worst];
+  if (!curve->partners && range <= fmax(1.5 * reading->blur, CLOSE))
+    return arena_printf(arena, "shows no effect in this sample, which would miss one of under %s.",
+                        prose_percent(arena, expm1(fmax(1.5 * reading->blur, CLOSE))));
+  if (range < 1e-12) return "makes no difference on average.";
+  if (reading->column && reading->column->kind != VALUE_WORD) return describe_numbers(reading);
+  return arena_printf(arena, "is best as %s, and worst as %s: the first is %s%s.", step_name(reading, reading->best),
+                      step_name(reading, reading->worst), findings_gain(reading->study, range),
+                      reading->study->factors.list.count > 1 ? " on average" : "");
+}
+
+Phrases findings_knees(const Study *study) {
+  Arena *arena = study->arena;
+  Phrases found = {0};
+  for (const Curve *curve = study->curves; curve < study->curves + study->curve_count; curve++) {
+    const Factor *factor = curve->factor;
+    bool is_number = factor->column && factor->column->kind != VALUE_WORD;
+    if (study->is_speed && factor->column && idle_has(study->idles, factor->column->name)) continue;
+    if (!is_number && curve->count < factor->levels.count) continue; // a bin of words means nothing
+    Reading reading = {study, arena, curve, factor->column, .heights = curve_heights(arena, curve, study->merits)};
+    // Two standard errors of the difference between two bins.
+    if (!curve->partners)
+      reading.blur = 2 * study->factors.noise * sqrt(2 * (double)curve->count / (double)curve->row_count);
+    const char *followers = factor->followers.count && factor->column
+                                ? arena_printf(arena, " (with %s)", prose_names(arena, factor->followers))
+                                : "";
+    prose_add(arena, &found, "%s%s %s", factor->column ? factor->column->name : "The row of points", followers,
+              describe(&reading));
+  }
+  for (size_t i = 0; i < study->idles.count; i++) prose_add(arena, &found, "%s", study->idles.items[i].sentence);
+  return found;
+}
