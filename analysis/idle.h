@@ -4,7 +4,7 @@
 #include "analysis/prose.h"
 
 typedef struct {
-  const char *name, *sentence;
+  const char *name, *sentence; // which starts with the name
 } Idle;
 
 typedef VECTOR(Idle) Idles;

@@ -51,7 +51,7 @@ const char *prose_count(Arena *arena, size_t count, const char *noun) {
 }
 
 const char *prose_number(Arena *arena, double number) {
-  double size = fabs(number);
+  double size = fabs(number) * 1.0005; // what rounds up to a power of ten gets its decimals
   if (size < 1e-4 || size >= 1e9 || isnan(size)) return arena_printf(arena, "%.3g", number);
   return arena_printf(arena, "%.*f", number == floor(number) ? 0 : (int)fmax(0, 2 - floor(log10(size))), number);
 }

@@ -4,6 +4,7 @@
 // mpirun kills the other ranks at the first that does.
 #include "driver/command.h"
 
+#include "driver/advice.h"
 #include "driver/estimate.h"
 #include "driver/farm/clock.h"
 #include "driver/farm/farm.h"
@@ -215,7 +216,10 @@ static ExitStatus write_file(Sweep *sweep, const Progress *progress) {
   if (output->resumed == sweep->rows) stop_set_deadline(INFINITY);
   if (!output_finish(output, may_go_on, &error))
     return stop_requested() ? report_stop(sweep, progress) : report_error(sweep, &error);
-  return output_report(output, arena_printf(output->arena, "in %.1f s", clock_seconds() - sweep->start_seconds));
+  ExitStatus status =
+      output_report(output, arena_printf(output->arena, "in %.1f s", clock_seconds() - sweep->start_seconds));
+  if (!command_flag(sweep->arguments, SHARD) && !stop_requested()) advice_print(output->arena, output->path);
+  return status;
 }
 
 static ExitStatus print_rows(Sweep *sweep, const Progress *progress) {

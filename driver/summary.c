@@ -3,6 +3,7 @@
 // could not be told apart without it.
 #include "driver/summary.h"
 
+#include "driver/advice.h"
 #include "driver/layout.h"
 #include "sim/base/bits.h"
 #include <inttypes.h>
@@ -118,5 +119,8 @@ bool summary_print_rows(const Space *space, Journal *journal, FILE *out, Error *
   if (title) fprintf(out, "%.*s\n\n", without_last_newlines(title), title);
   table_print(&chosen, out);
   if (about) fprintf(out, "\n%.*s\n", without_last_newlines(about), about);
+  fflush(out);
+  Sheet points = sheet_of_table(job->arena, &gathered.table);
+  advice_print_idle(&points);
   return true;
 }

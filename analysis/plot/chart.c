@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double WIDE_RATIO = 20;
+static const double WIDE_RATIO = 20, WIDE_COLOUR_RATIO = 8;
 
 const char *const chart_kind_words[CHART_KIND_COUNT] = {"lines", "bars", "heat", "pareto", "stalls"};
 
@@ -64,6 +64,9 @@ void chart_measure(Chart *chart) {
   }
   for (size_t i = 0; chart->values && i < chart->series.count * chart->x.count; i++)
     widen(&chart->value_span, chart->values[i]);
+  if (chart->kind == CHART_HEAT)
+    chart->value_span.is_log =
+        chart->value_span.least > 0 && chart->value_span.most >= WIDE_COLOUR_RATIO * chart->value_span.least;
   if (chart->kind == CHART_BARS) chart->value_span.is_log = false; // a bar's length must be its value
   if (chart->kind == CHART_LINES)
     chart->x_span = chart->x.numbers ? parameter_span(chart) : (Span){0, (double)chart->x.count - 1, false};

@@ -35,6 +35,7 @@ typedef struct {
   Scale x, series;     // the series of a heat map are its rows
   double *values;      // for each series, one for each x; NaN where there is none
   bool is_ratio;       // so 1 is worth a line
+  bool ends_with_mean; // the last series is the mean of the others
   Dots dots, front;    // the front is in the order of x
   bool has_front_each; // a front for each series, not one for all
   Span x_span, value_span;

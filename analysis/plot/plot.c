@@ -52,7 +52,7 @@ static bool pick_rows(Plotter *plotter, const Sheet *sheet, Error *error) {
   if (no_x) prose_add(arena, &left, "%s without %s", prose_count(arena, no_x, plot->noun), plot->x->name);
   if (no_value) prose_add(arena, &left, "%s without %s", prose_count(arena, no_value, plot->noun), plot->value->name);
   if (!plotter->count)
-    return error_set(error, "nothing to plot: %s%s", left.count ? "all that there is, is " : "no point is left",
+    return error_set(error, "nothing to plot%s%s", left.count ? ", after leaving out " : ": no point meets --where",
                      prose_list(arena, left));
   if (left.count) prose_add(arena, &plotter->chart->notes, "Left out: %s.", prose_list(arena, left));
   plotter->rows = sheet_pick(sheet, rows, plotter->count);
@@ -197,13 +197,14 @@ static size_t *number_bars(const Plotter *plotter) {
   for (size_t x = 0; x < plotter->x.count; x++)
     for (size_t i = 0, cell = x; i < plotter->by.count; i++, cell += plotter->x.count) {
       if (!bars[cell]) continue;
-      prose_add(plotter->arena, &names, "%s%s%s", chart->x.names[x], plotter->plot.by ? ", " : "",
-                chart->series.names[i]);
+      const Column *by = plotter->plot.by;
+      bool has_by = by && column_get(by, plotter->by.firsts[i]).kind != VALUE_MISSING,
+           is_number = has_by && by->kind != VALUE_WORD;
+      prose_add(plotter->arena, &names, "%s%s%s%s%s", chart->x.names[x], has_by ? ", " : "", is_number ? by->name : "",
+                is_number ? "=" : "", has_by ? chart->series.names[i] : "");
       bars[cell] = names.count;
     }
-  const Plot *plot = &plotter->plot;
-  chart->x = (Scale){plot->by ? arena_printf(plotter->arena, "%s, %s", plot->x->name, plot->by->name) : chart->x.label,
-                     names.items, NULL, names.count};
+  chart->x = (Scale){chart->x.label, names.items, NULL, names.count};
   return bars;
 }
 

@@ -22,8 +22,8 @@ typedef struct {
   FILE *out;
 } Script;
 
-// A tick's label is a format, so there a percent sign is doubled too. Some versions end a string at three quotes in a
-// row, or decode an entity or \U+ in it; a joiner of no width keeps those apart.
+// A tick's label is a format, so there a percent sign is doubled too. gnuplot would decode an entity such as &lt;, and
+// \U+ with a number; a joiner of no width keeps those apart.
 static const char *quoted(const Script *script, const char *text, bool is_format) {
   static const char JOINER[] = "\u2060";
   char *copy = arena_alloc(script->arena, 5 * strlen(text) + 3, 1), *end = copy;
@@ -31,7 +31,7 @@ static const char *quoted(const Script *script, const char *text, bool is_format
   for (const char *at = text; *at; at++) {
     *end++ = (char)((unsigned char)*at < ' ' ? ' ' : *at);
     if (*at == '\'' || (*at == '%' && is_format)) *end++ = *at;
-    if ((*at == '&' && at[1] != ' ') || (*at == '\\' && at[1] == 'U')) end = stpcpy(end, JOINER);
+    if ((*at == '&' && strchr(at, ';')) || (*at == '\\' && at[1] == 'U')) end = stpcpy(end, JOINER);
   }
   *end = '\'';
   return copy;
@@ -41,6 +41,7 @@ static bool is_text(const Script *script) { return script->canvas.format == PICT
 
 static const char *colour(const Script *script, size_t series) {
   const Scale *scale = &script->chart->series;
+  if (script->chart->ends_with_mean && series + 1 == scale->count) return "lc rgb '#222222'";
   if (scale->count <= LENGTH(COLOURS)) {
     bool is_rest = script->chart->kind == CHART_STALLS && !strcmp(scale->names[series], "other");
     return arena_printf(script->arena, "lc rgb '%s'", is_rest ? "#BBBBBB" : COLOURS[series]);
@@ -52,6 +53,13 @@ static const char *series_title(const Script *script, size_t series) {
   const Scale *scale = &script->chart->series;
   return scale->label ? arena_printf(script->arena, "title %s", quoted(script, scale->names[series], false))
                       : "notitle";
+}
+
+// With the decimals of the chart's largest value, or on a log scale with its own.
+static const char *value_label(const Script *script, double value) {
+  Span span = script->chart->value_span;
+  if (span.is_log || span.most <= 0 || span.most >= 1e9) return prose_number(script->arena, value);
+  return arena_printf(script->arena, "%.*f", (int)fmax(0, 2 - floor(log10(span.most))), value);
 }
 
 static size_t longest_name(const Scale *scale) {
@@ -206,7 +214,7 @@ static void write_bars(const Script *script) {
       fprintf(script->out, "%.9g %.9g %.9g %.9g\n", left + 0.04 * width, left + 0.96 * width, 0.0, value);
       if (chart->series.count * chart->x.count <= LABELLED_BAR_LIMIT)
         prose_add(script->arena, &labels, "set label '%s' at %.9g,%.9g center offset 0,0.6 front\n",
-                  prose_number(script->arena, value), left + width / 2, fmax(value, 0));
+                  value_label(script, value), left + width / 2, fmax(value, 0));
     }
     fprintf(script->out, "END\n%s", prose_join(script->arena, labels, ""));
   }
@@ -237,7 +245,9 @@ static void write_heat(const Script *script) {
   FILE *out = script->out;
   bool is_labelled = chart->x.count <= LABELLED_HEAT_SIDE && chart->series.count <= LABELLED_HEAT_SIDE + 4;
   fprintf(out, "set xrange [-0.5:%zu-0.5]\nset yrange [-0.5:%zu-0.5]\n", chart->x.count, chart->series.count);
-  fprintf(out, "set colorbox\nset cblabel %s\nunset grid\nunset border\nset tics scale 0\nset rmargin at screen 0.86\n",
+  fprintf(out,
+          "unset key\nset colorbox\nset cblabel %s offset 1\nunset grid\nunset border\nset tics scale 0\nset rmargin "
+          "at screen 0.86\n",
           quoted(script, chart->value_label, false));
   write_range(script, "cb", chart->value_span, 0, false);
   write_named_ticks(script, 'x', &chart->x, NULL,
@@ -251,7 +261,7 @@ static void write_heat(const Script *script) {
       if (!isnan(value)) fprintf(out, "%zu %zu %.9g\n", x, y, value);
       if (is_labelled)
         prose_add(script->arena, &labels, "set label '%s' at %zu,%zu center front textcolor rgb '%s'\n",
-                  isnan(value) ? "-" : prose_number(script->arena, value), x, y,
+                  isnan(value) ? "-" : value_label(script, value), x, y,
                   !isnan(value) && span_place(chart->value_span, value) < 0.55 ? "white" : "black");
     }
   fprintf(out, "END\n%sset style fill solid 1 %s\n", prose_join(script->arena, labels, ""),
@@ -262,8 +272,9 @@ static void write_heat(const Script *script) {
 // All of them if `series` is SIZE_MAX.
 static void write_dots(const Script *script, char name, size_t number, Dots dots, size_t series) {
   fprintf(script->out, "$%c%zu << END\n", name, number);
-  for (const Dot *dot = dots.items; dot < dots.items + dots.count; dot++)
-    if (series == SIZE_MAX || dot->series == series) fprintf(script->out, "%.9g %.9g\n", dot->x, dot->y);
+  for (size_t i = 0; i < dots.count; i++)
+    if (series == SIZE_MAX || dots.items[i].series == series)
+      fprintf(script->out, "%.9g %.9g\n", dots.items[i].x, dots.items[i].y);
   fputs("END\n", script->out);
 }
 

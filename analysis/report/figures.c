@@ -45,8 +45,9 @@ static void add_curve(const Study *study, Charts *charts, const Curve *curve) {
     prose_add(arena, &names, "%s", prose_label(arena, study->designs.workloads[i], CHART_NAME_LIMIT));
   prose_add(arena, &names, "geomean");
   chart.series = (Scale){workloads ? "workload" : NULL, names.items, NULL, names.count};
-  chart.value_label =
-      arena_printf(arena, "%s, relative to %s", study->is_speed ? "speed" : study->goal.column->name, chart.x.names[0]);
+  chart.value_label = arena_printf(arena, "%s, relative to %s=%s", study->is_speed ? "speed" : study->goal.column->name,
+                                   column->name, chart.x.names[0]);
+  chart.ends_with_mean = workloads;
   chart_make_values(arena, &chart);
   double sign = study->is_speed || study->goal.is_max ? 1 : -1;
   for (size_t i = 0; i < names.count; i++) {

@@ -13,18 +13,15 @@ static const double NEARLY = 1.1;
 const char *findings_gain(const Study *study, double merit) {
   Arena *arena = study->arena;
   double ratio = exp(merit);
-  if (ratio >= 2)
-    return arena_printf(arena, "%s times %s", prose_number(arena, ratio),
-                        study->is_speed      ? "as fast"
-                        : study->goal.is_max ? "as high"
-                                             : "lower");
   if (!study->is_speed && !study->goal.is_max)
-    return arena_printf(arena, "%s lower", prose_percent(arena, 1 - 1 / ratio));
-  return arena_printf(arena, "%s %s", prose_percent(arena, ratio - 1), study->is_speed ? "faster" : "higher");
+    return arena_printf(arena, "%s lower than", prose_percent(arena, 1 - 1 / ratio));
+  if (ratio >= 2)
+    return arena_printf(arena, "%s times as %s as", prose_number(arena, ratio), study->is_speed ? "fast" : "high");
+  return arena_printf(arena, "%s %s than", prose_percent(arena, ratio - 1), study->is_speed ? "faster" : "higher");
 }
 
 static const char *settings(const Study *study, size_t row) {
-  return prose_settings(study->arena, study->choices, row);
+  return arena_printf(study->arena, STRESS "%s" STRESS_END, prose_settings(study->arena, study->choices, row));
 }
 
 static const char *amount(const Study *study, const char *name, size_t row) {
@@ -49,12 +46,12 @@ static void add_winner(const Study *study, Phrases *found) {
     prose_add(arena, found, "All %s have the same %s. The smallest is %s: %s.", prose_count(arena, ties, study->noun),
               study->goal.column->name, settings(study, best), figures(study, best));
   } else {
-    prose_add(arena, found, "The %s of %s is %s: %s.%s Against the %s it is %s.", study->is_speed ? "fastest" : "best",
+    prose_add(arena, found, "The %s of %s is %s: %s.%s It is %s the %s.", study->is_speed ? "fastest" : "best",
               prose_count(arena, sorted.count, study->noun), settings(study, best), figures(study, best),
               ties > 1 ? arena_printf(arena, " It ties with %s, none smaller.", prose_count(arena, ties - 1, "other"))
                        : "",
-              study->is_speed ? "slowest" : "worst",
-              findings_gain(study, study->merits[best] - study->merits[sorted.rows[sorted.count - 1]]));
+              findings_gain(study, study->merits[best] - study->merits[sorted.rows[sorted.count - 1]]),
+              study->is_speed ? "slowest" : "worst");
   }
 }
 
@@ -66,7 +63,7 @@ static void add_bargain(const Study *study, Phrases *found) {
     if (column_real(area, study->front.rows[i]) < column_real(area, small)) small = study->front.rows[i];
   double saved = 1 - column_real(area, small) / column_real(area, best);
   if (saved >= 0.01)
-    prose_add(study->arena, found, "The smallest within 10%% of it is %s: %s, which is %s less area.",
+    prose_add(study->arena, found, "The smallest within 10%% of the winner is %s: %s, which is %s less area.",
               settings(study, small), figures(study, small), prose_percent(study->arena, saved));
 }
 
@@ -92,10 +89,8 @@ static void add_own_bests(const Study *study, Phrases *found) {
     for (size_t i = 0; i < study->sorted.count; i++)
       if (merits[study->sorted.rows[i]] > merits[own]) own = study->sorted.rows[i];
     if (merits[own] - merits[best] > log(1.02))
-      prose_add(
-          study->arena, found, "On %s alone, %s is %s than that winner.", study->designs.workloads[workload],
-          settings(study, own),
-          arena_printf(study->arena, "%s better", prose_percent(study->arena, exp(merits[own] - merits[best]) - 1)));
+      prose_add(study->arena, found, "On %s alone, %s is %s that winner.", study->designs.workloads[workload],
+                settings(study, own), findings_gain(study, merits[own] - merits[best]));
   }
 }
 

@@ -2,6 +2,10 @@
 #pragma once
 #include "analysis/report/study.h"
 
+// Around words that should stand out. They are characters for private use.
+#define STRESS "\ue000"
+#define STRESS_END "\ue001"
+
 Phrases findings_best(const Study *study);
 Phrases findings_baseline(const Study *study);
 // What the shares of the factors are shares of, and what they leave over.
@@ -11,5 +15,5 @@ Phrases findings_knees(const Study *study);
 Phrases findings_limits(const Study *study);
 Phrases findings_not_ok(const Study *study);
 
-// "12% faster" or "3.10 times as fast", for a difference of merits that is not negative.
+// "12% faster than" or "3.10 times as fast as", for a difference of merits that is not negative.
 const char *findings_gain(const Study *study, double merit);

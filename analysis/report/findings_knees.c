@@ -4,6 +4,7 @@
 #include "analysis/report/findings.h"
 
 #include <math.h>
+#include <string.h>
 
 static const double CLOSE = 0.02, FLAT_SLOPE = 0.15;
 
@@ -26,8 +27,9 @@ static const char *step_name(const Reading *reading, size_t step) {
 }
 
 static const char *gain(const Reading *reading, size_t from, size_t to) {
-  return arena_printf(reading->arena, "from %s to %s it gets %s", step_name(reading, from), step_name(reading, to),
-                      findings_gain(reading->study, reading->heights[to] - reading->heights[from]));
+  return arena_printf(reading->arena, "%s is %s %s", step_name(reading, to),
+                      findings_gain(reading->study, reading->heights[to] - reading->heights[from]),
+                      step_name(reading, from));
 }
 
 static size_t find_knee(const Reading *reading) {
@@ -48,7 +50,7 @@ static const char *after_knee(const Reading *reading, size_t knee) {
     if (heights[step] < heights[low]) low = step;
   const char *loss = heights[knee] - heights[low] <= fmax(CLOSE, reading->blur)
                          ? ""
-                         : arena_printf(arena, " It can hurt: going back %s.", gain(reading, low, knee));
+                         : arena_printf(arena, " It can hurt: %s.", gain(reading, low, knee));
   if (!reading->curve->partners)
     return arena_printf(arena, "Beyond that this sample shows no gain, but it would miss one of under %s.%s",
                         prose_percent(arena, expm1(fmax(CLOSE, reading->blur))), loss);
@@ -87,9 +89,9 @@ static const char *describe(Reading *reading) {
                         prose_percent(arena, expm1(fmax(1.5 * reading->blur, CLOSE))));
   if (range < 1e-12) return "makes no difference on average.";
   if (reading->column && reading->column->kind != VALUE_WORD) return describe_numbers(reading);
-  return arena_printf(arena, "is best as %s, and worst as %s: the first is %s%s.", step_name(reading, reading->best),
-                      step_name(reading, reading->worst), findings_gain(reading->study, range),
-                      reading->study->factors.list.count > 1 ? " on average" : "");
+  return arena_printf(arena, "is best as %s, which%s is %s the worst, %s.", step_name(reading, reading->best),
+                      reading->study->factors.list.count > 1 ? " on average" : "", findings_gain(reading->study, range),
+                      step_name(reading, reading->worst));
 }
 
 Phrases findings_knees(const Study *study) {
@@ -107,9 +109,12 @@ Phrases findings_knees(const Study *study) {
     const char *followers = factor->followers.count && factor->column
                                 ? arena_printf(arena, " (with %s)", prose_names(arena, factor->followers))
                                 : "";
-    prose_add(arena, &found, "%s%s %s", factor->column ? factor->column->name : "The row of points", followers,
-              describe(&reading));
+    prose_add(arena, &found, STRESS "%s" STRESS_END "%s %s",
+              factor->column ? factor->column->name : "The row of points", followers, describe(&reading));
   }
-  for (size_t i = 0; i < study->idles.count; i++) prose_add(arena, &found, "%s", study->idles.items[i].sentence);
+  for (size_t i = 0; i < study->idles.count; i++) {
+    Idle idle = study->idles.items[i];
+    prose_add(arena, &found, STRESS "%s" STRESS_END "%s", idle.name, idle.sentence + strlen(idle.name));
+  }
   return found;
 }

@@ -25,7 +25,7 @@ static const char HEAD[] =
     "h1 { font-size: 1.7em; line-height: 1.25; margin-bottom: .3em }\n"
     "h2 { border-bottom: 1px solid #ccc; margin-top: 1.8em }\n"
     "h3 { font-size: 1.05em; margin: 1.4em 0 .3em }\n"
-    "p, ul { margin: .4em 0 } ul { padding-left: 1.3em } li { margin: .3em 0 }\n"
+    "b { font-weight: 600; color: #05507c } p, ul { margin: .4em 0 } ul { padding-left: 1.3em } li { margin: .3em 0 }\n"
     "code, pre { font: .88em/1.4 ui-monospace, monospace; background: #f3f4f6; border-radius: 3px }\n"
     "code { padding: .1em .25em } pre { padding: .8em; overflow: auto; max-height: 30em; white-space: pre-wrap }\n"
     ".note, figcaption { color: #555; font-size: .9em }\n"
@@ -79,12 +79,26 @@ static void put_line(const Page *page, const char *before, const char *text, con
   put_text(page, before, prose_label(page->arena, text, SENTENCE_CHARACTERS), after);
 }
 
+static void put_sentence(const Page *page, const char *text) {
+  text = prose_label(page->arena, text, SENTENCE_CHARACTERS);
+  for (const char *start, *end; (start = strstr(text, STRESS)) && (end = strstr(start, STRESS_END));
+       text = end + strlen(STRESS_END)) {
+    put_text(page, "", arena_printf(page->arena, "%.*s", (int)(start - text), text), "");
+    start += strlen(STRESS);
+    put_text(page, "<b>", arena_printf(page->arena, "%.*s", (int)(end - start), start), "</b>");
+  }
+  put_text(page, "", text, "");
+}
+
 static void put_finding(const Page *page, const char *heading, Phrases sentences) {
   if (!sentences.count) return;
   bool is_list = sentences.count > 1;
   fprintf(page->out, "<h3>%s</h3>\n%s", heading, is_list ? "<ul>\n" : "");
-  for (size_t i = 0; i < sentences.count; i++)
-    put_line(page, is_list ? "<li>" : "<p>", sentences.items[i], is_list ? "</li>\n" : "</p>\n");
+  for (size_t i = 0; i < sentences.count; i++) {
+    fputs(is_list ? "<li>" : "<p>", page->out);
+    put_sentence(page, sentences.items[i]);
+    fputs(is_list ? "</li>\n" : "</p>\n", page->out);
+  }
   if (is_list) fputs("</ul>\n", page->out);
 }
 
