@@ -6,6 +6,7 @@
 #include "driver/farm/journal.h"
 #include "driver/farm/progress.h"
 #include "sim/base/embedded.h"
+#include <dirent.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,6 +21,7 @@ typedef struct {
   Outcomes outcomes;
   Runner *runners;
   size_t runner_count;
+  uint64_t finished_shards; // of an array
 } Standing;
 
 static bool read_result(Arena *arena, const char *path, Standing *standing, Error *error) {
@@ -63,6 +65,38 @@ static bool read_standing(Arena *arena, const char *path, Standing *standing, Er
   return read_result(arena, path, standing, error);
 }
 
+// Shards of another job, or of another N than the first found, are left out.
+static void add_shard(Standing *array, const Standing *shard) {
+  if (!array->manifest.job_sha256) array->manifest = shard->manifest;
+  if (shard->manifest.shard.count != array->manifest.shard.count ||
+      strcmp(shard->manifest.job_sha256, array->manifest.job_sha256) != 0)
+    return;
+  array->outcomes.ok += shard->outcomes.ok;
+  array->outcomes.infeasible += shard->outcomes.infeasible;
+  array->outcomes.failed += shard->outcomes.failed;
+  array->finished_shards += shard->is_finished;
+  array->runner_count += shard->runner_count > 0;
+}
+
+// Until the merge, an array of slurm/submit has only its shards. Each that has begun has a log.
+static bool read_array(Arena *arena, const char *path, Standing *array) {
+  const char *folder = arena_printf(arena, "%s.shards", path);
+  DIR *listing = access(path, F_OK) && access(journal_folder(arena, path), F_OK) ? opendir(folder) : NULL;
+  *array = (Standing){0};
+  for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    const char *suffix = strrchr(entry->d_name, '.');
+    if (!suffix || strcmp(suffix, ".log") != 0) continue;
+    Arena own = {.escape = arena->escape}, *home = array->manifest.job_sha256 ? &own : arena; // the first is kept
+    Standing shard;
+    Error ignored;
+    const char *name = arena_printf(home, "%s/%.*s", folder, (int)(suffix - entry->d_name), entry->d_name);
+    if (read_standing(home, name, &shard, &ignored)) add_shard(array, &shard);
+    arena_free(&own);
+  }
+  if (listing) closedir(listing);
+  return array->manifest.job_sha256;
+}
+
 static uint64_t count_done(Outcomes outcomes) { return outcomes.ok + outcomes.infeasible + outcomes.failed; }
 
 static void print_runner(const Runner *runner, uint64_t done, uint64_t rows) {
@@ -77,6 +111,20 @@ static void print_runner(const Runner *runner, uint64_t done, uint64_t rows) {
   printf("run     %s\n", line.message);
 }
 
+static void print_points(Outcomes outcomes, uint64_t rows) {
+  uint64_t done = count_done(outcomes);
+  printf("points  %" PRIu64 " of %" PRIu64 " done (%" PRIu64 "%%): %" PRIu64 " ok, %" PRIu64 " infeasible, %" PRIu64
+         " failed\n",
+         done, rows, rows ? 100 * done / rows : 100, outcomes.ok, outcomes.infeasible, outcomes.failed);
+}
+
+static void print_array(const Standing *array) {
+  printf("state   %s\n", array->runner_count ? "running" : "waiting or stopped");
+  print_points(array->outcomes, array->manifest.shard.job_points);
+  printf("shards  %" PRIu64 " of %" PRIu64 " finished, %zu running\n", array->finished_shards,
+         array->manifest.shard.count, array->runner_count);
+}
+
 static void print_standing(const Standing *standing) {
   const Manifest *manifest = &standing->manifest;
   Outcomes outcomes = standing->outcomes;
@@ -84,9 +132,7 @@ static void print_standing(const Standing *standing) {
   bool is_stopped = !standing->is_finished && !standing->runner_count;
   bool is_own_model = !strcmp(manifest->model_sha256, embedded_model_sha256);
   printf("state   %s\n", standing->is_finished ? "finished" : is_stopped ? "stopped" : "running");
-  printf("points  %" PRIu64 " of %" PRIu64 " done (%" PRIu64 "%%): %" PRIu64 " ok, %" PRIu64 " infeasible, %" PRIu64
-         " failed\n",
-         done, rows, rows ? 100 * done / rows : 100, outcomes.ok, outcomes.infeasible, outcomes.failed);
+  print_points(outcomes, rows);
   if (manifest->shard.count > 1)
     printf("shard   %" PRIu64 "/%" PRIu64 " of a job with %" PRIu64 " points\n", manifest->shard.index,
            manifest->shard.count, manifest->shard.job_points);
@@ -101,10 +147,13 @@ static void print_standing(const Standing *standing) {
 static ExitStatus run(const Arguments *arguments) {
   Standing standing;
   Error error;
-  if (!read_standing(arguments->arena, arguments->operands.items[0], &standing, &error))
+  bool is_array = read_array(arguments->arena, arguments->operands.items[0], &standing);
+  if (!is_array && !read_standing(arguments->arena, arguments->operands.items[0], &standing, &error))
     return command_fail(EXIT_BAD_INPUT, &error);
   if (command_flag(arguments, COUNT))
     printf("%" PRIu64 "\n", count_done(standing.outcomes));
+  else if (is_array)
+    print_array(&standing);
   else
     print_standing(&standing);
   return EXIT_DONE;

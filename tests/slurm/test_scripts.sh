@@ -185,6 +185,10 @@ SCRIPT
   merge=$(WARPFARM=./stops-once "$submit" "${job[@]}" -o 'an out.h5' --array 3%2 -- --cpus-per-task=2 2>said.log)
   array=$(sed -n 's/^submit: the array \([0-9]*\) .*/\1/p' said.log)
   wait_for 120 is_requeued "${array}_2" || fail "the stopped task was not requeued"
+  wait_for 120 has_ended "${array}_0,${array}_1"
+  "$warpfarm" status 'an out.h5' >status.log
+  expect_in status.log '30 of 30 done (100%): 15 ok, 0 infeasible, 15 failed'
+  expect_in status.log '3 of 3 finished'
   job_has "$merge" Reason=Dependency || fail "the merge does not wait for a requeued task"
   restart "${array}_2"
   expect_status "$merge" 3
