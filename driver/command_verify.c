@@ -34,12 +34,10 @@ static bool read_options(const Arguments *arguments, Replay *replay, Error *erro
   return pool_count_threads(command_flag(arguments, THREADS), ranks_own_cpus(), &replay->threads, error);
 }
 
-static bool compare_rows(Finder *finder, Replay replay, Error *error) {
-  Job job;
+static bool compare_rows(Finder *finder, const Job *job, Replay replay, Error *error) {
   Space space = {0};
   replay.space = &space;
-  bool ok = finder_finish(finder, error) && provenance_rebuild(finder->provenance, finder->workloads, &job, error) &&
-            space_build(&job, &space, error) && replay_run(&replay, stdout, error);
+  bool ok = finder_finish(finder, error) && space_build(job, &space, error) && replay_run(&replay, stdout, error);
   space_close(&space);
   if (!ok) return false;
   if (replay.differing)
@@ -52,13 +50,15 @@ static bool compare_rows(Finder *finder, Replay replay, Error *error) {
 
 static ExitStatus rerun(const Arguments *arguments, Replay replay) {
   Provenance provenance;
+  Job job;
   Finder finder;
   Error error = {0};
   ExitStatus status = EXIT_DONE;
-  if (!provenance_read(replay.results, &provenance, &error)) return command_fail(EXIT_ERROR, &error);
+  if (!provenance_read(replay.results, &provenance, &error) || !provenance_rebuild(&provenance, &job, &error))
+    return command_fail(EXIT_ERROR, &error);
   if (!finder_start(&finder, &provenance, arguments->flags[WORKLOAD], &error))
     status = command_fail(EXIT_BAD_INPUT, &error);
-  else if (!compare_rows(&finder, replay, &error))
+  else if (!compare_rows(&finder, &job, replay, &error))
     status = command_fail(EXIT_ERROR, &error);
   finder_close(&finder);
   return status;

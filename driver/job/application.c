@@ -2,6 +2,7 @@
 // has to agree with them.
 #include "driver/job/application.h"
 
+#include "sim/base/bits.h"
 #include <string.h>
 
 // Its index, or `count`.
@@ -111,4 +112,26 @@ bool application_substitutes(const Machine *machine, const Programs *built, Erro
   for (size_t i = 0; i < built->count; i++)
     if (simulate_substitutes(machine, &built->programs[i], warning)) return true;
   return false;
+}
+
+// A list that is out of order is refused later.
+static bool is_chosen(const void *context, uint64_t launch) {
+  const LaunchLists *lists = context;
+  for (size_t i = 0; i < lists->count; i++) {
+    const Values *list = lists->items[i];
+    uint64_t at = 0;
+    for (uint64_t left = list->count; left > 1; left -= left / 2)
+      if ((uint64_t)values_at(list, at + left / 2).integer <= launch) at += left / 2;
+    if (!list->count || (uint64_t)values_at(list, at).integer == launch) return true;
+  }
+  return false;
+}
+
+bool application_open(Workload *workload, const char *path, const LaunchLists *lists, Error *error) {
+  uint64_t last = 0;
+  for (size_t i = 0; i < lists->count; i++) {
+    const Values *list = lists->items[i];
+    last = max64(last, list->count ? (uint64_t)values_at(list, list->count - 1).integer : UINT64_MAX);
+  }
+  return workload_open_some(workload, path, &(LaunchChoice){is_chosen, lists, last}, error);
 }

@@ -29,6 +29,11 @@ static inline uint64_t application_launch(const Application *application, size_t
   return application->launches.count ? (uint64_t)values_at(&application->launches, launch).integer : launch + 1;
 }
 
+// The `launches` of all that use one workload.
+typedef VECTOR(const Values *) LaunchLists;
+// Opens the workload, but decodes only the launches that a list has. Its hash is that of all.
+bool application_open(Workload *workload, const char *path, const LaunchLists *lists, Error *error);
+
 // Once all workloads are open: checks the launches, and fills `params`. The arena needs an escape.
 bool application_finish(Arena *arena, Application *application, Error *error);
 int32_t application_find_param(const Application *application, const char *name); // its index, or -1

@@ -204,36 +204,14 @@ static bool check_names(const Job *job, const Inputs *inputs, Error *error) {
   return true;
 }
 
-// The launches that all uses of one path choose between them.
-typedef struct {
-  VECTOR(const Values *) lists;
-  uint64_t last;
-} Chosen;
-
-// A list that is out of order is refused later.
-static bool is_chosen(const void *context, uint64_t launch) {
-  const Chosen *chosen = context;
-  for (size_t i = 0; i < chosen->lists.count; i++) {
-    const Values *list = chosen->lists.items[i];
-    uint64_t at = 0;
-    for (uint64_t left = list->count; left > 1; left -= left / 2)
-      if ((uint64_t)values_at(list, at + left / 2).integer <= launch) at += left / 2;
-    if (!list->count || (uint64_t)values_at(list, at).integer == launch) return true;
-  }
-  return false;
-}
-
 static bool open_chosen(const Job *job, const Inputs *inputs, const char *path, Workload *workload, Error *error) {
-  Chosen chosen = {0};
+  LaunchLists lists = {0};
   for (size_t entry = 0; entry < inputs->workloads.count; entry++)
     for (size_t i = 0; i < application_count(&inputs->workloads.items[entry]); i++) {
       const Application *use = application_at(&inputs->workloads.items[entry], i);
-      if (strcmp(use->path, path) != 0) continue;
-      size_t count = use->launches.count;
-      *VECTOR_ADD(job->arena, chosen.lists, 1) = &use->launches;
-      chosen.last = max64(chosen.last, count ? application_launch(use, count - 1) : UINT64_MAX);
+      if (!strcmp(use->path, path)) *VECTOR_ADD(job->arena, lists, 1) = &use->launches;
     }
-  return workload_open_some(workload, path, &(LaunchChoice){is_chosen, &chosen, chosen.last}, error);
+  return application_open(workload, path, &lists, error);
 }
 
 static bool open_workload(const Job *job, Inputs *inputs, Application *application, Error *error) {

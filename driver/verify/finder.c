@@ -1,8 +1,9 @@
 // A result holds no path, so that its bytes are the same from any folder. The log has them, as they were typed, and
 // the folder that each run started in. A path only says where to look: a trace is taken if its hash is the stored one,
-// under any name and in any encoding. Only what the log gives for a missing trace is loaded.
+// under any name and in any encoding. Only the launches that the job runs are decoded.
 #include "driver/verify/finder.h"
 
+#include "driver/job/application.h"
 #include "sim/base/bits.h"
 #include "sim/base/text.h"
 #include <stdlib.h>
@@ -21,27 +22,28 @@ static Workload *add_workload(Finder *finder) {
   return *VECTOR_ADD(arena_of(finder), finder->opened, 1) = arena_alloc(arena_of(finder), 1, sizeof(Workload));
 }
 
-// Keeps the workload for all that have its hash, and says whether there was any.
-static bool place(Finder *finder, Workload *workload) {
-  bool matches = false, used = false;
-  for (size_t i = 0; i < finder->provenance->workload_count; i++) {
-    if (strcmp(finder->provenance->workloads[i].sha256, workload->sha256) != 0) continue;
-    matches = true;
-    used |= !finder->workloads[i];
-    if (!finder->workloads[i]) finder->workloads[i] = workload;
-  }
-  if (!used) workload_close(workload);
-  return matches;
+static bool has_hash(const Finder *finder, size_t index, const char *sha256) {
+  return !strcmp(finder->provenance->workloads[index].sha256, sha256);
+}
+
+static const Workload **slot(const Finder *finder, size_t index) {
+  return &finder->provenance->supplied.workloads.items[index].workload;
 }
 
 bool finder_start(Finder *finder, const Provenance *provenance, Texts paths, Error *error) {
   *finder = (Finder){.provenance = provenance};
-  finder->workloads = arena_alloc(arena_of(finder), provenance->workload_count, sizeof(Workload *));
+  finder->given = arena_alloc(arena_of(finder), provenance->workload_count, sizeof(char *));
   for (size_t i = 0; i < paths.count; i++) {
-    Workload *workload = add_workload(finder);
-    if (!workload_open(workload, paths.items[i], error)) return false;
-    if (!place(finder, workload))
-      command_warn("%s: no workload of %s has this content", paths.items[i], provenance->results->path);
+    Workload workload;
+    bool ok = application_open(&workload, paths.items[i], &(LaunchLists){0}, error), is_known = false;
+    for (size_t j = 0; ok && j < provenance->workload_count; j++) {
+      if (!has_hash(finder, j, workload.sha256)) continue;
+      finder->given[j] = paths.items[i];
+      is_known = true;
+    }
+    workload_close(&workload);
+    if (!ok) return false;
+    if (!is_known) command_warn("%s: no workload of %s has this content", paths.items[i], provenance->results->path);
   }
   return true;
 }
@@ -75,28 +77,45 @@ static Log read_log(Arena *arena, const char *path) {
   return log;
 }
 
-// What is wrong with a path that exists goes to `why`.
-static void try_path(Finder *finder, const char *path, Error *why) {
-  char *real = realpath(path, NULL);
-  bool is_new = real && words_add_new(arena_of(finder), &finder->tried, real);
+typedef struct {
+  size_t wanted;
+  Words tried; // paths
+  Error why;   // the last that exists was not taken
+} Search;
+
+// If the path has the wanted trace, it serves every workload with that hash.
+static void try_path(Finder *finder, const char *path, Search *search) {
+  const Provenance *provenance = finder->provenance;
+  const char *sha256 = provenance->workloads[search->wanted].sha256;
+  char *real = *slot(finder, search->wanted) ? NULL : realpath(path, NULL);
+  bool is_new = real && words_add_new(arena_of(finder), &search->tried, real);
   free(real);
   if (!is_new) return;
+  LaunchLists lists = {0};
+  for (size_t i = 0; i < provenance->workload_count; i++)
+    if (has_hash(finder, i, sha256)) *VECTOR_ADD(arena_of(finder), lists, 1) = provenance->workloads[i].launches;
   Workload *workload = add_workload(finder);
-  if (workload_open(workload, path, why) && !place(finder, workload)) error_format(why, "%s has changed", path);
+  if (!application_open(workload, path, &lists, &search->why) ||
+      (strcmp(workload->sha256, sha256) != 0 && !error_set(&search->why, "%s has changed", path))) {
+    workload_close(workload);
+    return;
+  }
+  for (size_t i = 0; i < provenance->workload_count; i++)
+    if (has_hash(finder, i, sha256)) *slot(finder, i) = workload;
 }
 
 // A relative path may start at the folder of the run; or, if the files were moved together, here or at the result.
-static void search_log(Finder *finder, const Log *log, size_t wanted, Error *why) {
+static void search_log(Finder *finder, const Log *log, Search *search) {
   Arena *arena = arena_of(finder);
   const char *result = finder->provenance->results->path, *slash = strrchr(result, '/');
   const char *beside = slash ? arena_printf(arena, "%.*s", (int)(slash - result), result) : ".";
-  const char *prefix = arena_printf(arena, "%s is ", finder->provenance->workloads[wanted].name);
-  for (size_t i = log->count; i-- && !finder->workloads[wanted];) {
+  const char *prefix = arena_printf(arena, "%s is ", finder->provenance->workloads[search->wanted].name);
+  for (size_t i = log->count; i--;) {
     if (strncmp(log->items[i].text, prefix, strlen(prefix)) != 0) continue;
     const char *path = log->items[i].text + strlen(prefix), *folders[] = {log->items[i].folder, ".", beside};
-    if (!*why->message) error_format(why, "it is no longer at %s", path);
-    for (size_t j = 0; j < LENGTH(folders) && !finder->workloads[wanted]; j++)
-      try_path(finder, *path == '/' ? path : arena_printf(arena, "%s/%s", folders[j], path), why);
+    if (!*search->why.message) error_format(&search->why, "it is no longer at %s", path);
+    for (size_t j = 0; j < LENGTH(folders); j++)
+      try_path(finder, *path == '/' ? path : arena_printf(arena, "%s/%s", folders[j], path), search);
   }
 }
 
@@ -105,21 +124,22 @@ static bool open_stored(Finder *finder, const Log *log, size_t index, Error *err
   StoredWorkload stored = finder->provenance->workloads[index];
   if (stored.text) {
     Workload *workload = add_workload(finder);
-    finder->workloads[index] = workload;
+    *slot(finder, index) = workload;
     return workload_open_text(workload, stored.name, stored.text, error) || error_locate(error, result, 0);
   }
-  Error why = {0};
-  search_log(finder, log, index, &why);
-  if (finder->workloads[index]) return true;
-  if (!*why.message) error_format(&why, "%s.log is missing or does not name it", result);
+  Search search = {.wanted = index};
+  if (finder->given[index]) try_path(finder, finder->given[index], &search);
+  search_log(finder, log, &search);
+  if (*slot(finder, index)) return true;
+  if (!*search.why.message) error_format(&search.why, "%s.log is missing or does not name it", result);
   return error_at(error, result, 0, "cannot find the trace '%s' with the hash %.12s: %s; give its path with --workload",
-                  stored.name, stored.sha256, why.message);
+                  stored.name, stored.sha256, search.why.message);
 }
 
 bool finder_finish(Finder *finder, Error *error) {
   Log log = read_log(arena_of(finder), arena_printf(arena_of(finder), "%s.log", finder->provenance->results->path));
   for (size_t i = 0; i < finder->provenance->workload_count; i++)
-    if (!finder->workloads[i] && !open_stored(finder, &log, i, error)) return false;
+    if (!*slot(finder, i) && !open_stored(finder, &log, i, error)) return false;
   return true;
 }
 

@@ -4,13 +4,12 @@
 
 typedef struct {
   const Provenance *provenance;
-  const Workload **workloads; // for each that is stored
+  const char **given; // for each stored workload, the user's path that has its hash; or NULL
   VECTOR(Workload *) opened;
-  Words tried; // paths
 } Finder;
 
-// Opens the paths that the user gave. Close the finder also after a failure.
+// Takes the hashes of the paths that the user gave. Close the finder also after a failure.
 bool finder_start(Finder *finder, const Provenance *provenance, Texts paths, Error *error);
-// Opens all others, and fails if a trace is nowhere.
+// Opens the workloads that the provenance supplies, and fails if a trace is nowhere.
 bool finder_finish(Finder *finder, Error *error);
 void finder_close(Finder *finder);

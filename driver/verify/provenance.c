@@ -21,8 +21,9 @@ bool provenance_read(const Results *results, Provenance *provenance, Error *erro
   provenance->workload_count = workloads.row_count;
   provenance->workloads = arena_alloc(results->arena, workloads.row_count, sizeof(StoredWorkload));
   for (size_t row = 0; row < workloads.row_count; row++) {
-    StoredWorkload stored = {word_at(&workloads, "workload", row), word_at(&workloads, "sha256", row),
-                             word_at(&workloads, "text", row)};
+    StoredWorkload stored = {.name = word_at(&workloads, "workload", row),
+                             .sha256 = word_at(&workloads, "sha256", row),
+                             .text = word_at(&workloads, "text", row)};
     if (!stored.name || !stored.sha256) return fail_damaged(provenance, "workloads", error);
     provenance->workloads[row] = stored;
   }
@@ -42,9 +43,9 @@ bool provenance_read_arch(const Provenance *provenance, size_t row, Arch *arch, 
   return true;
 }
 
-static bool supply_archs(const Provenance *provenance, Job *job, Supplied *supplied, Error *error) {
+static bool supply_archs(Provenance *provenance, Job *job, Error *error) {
   job->archs.count = 0;
-  Arch *archs = VECTOR_ADD(job->arena, supplied->archs, provenance->archs.row_count);
+  Arch *archs = VECTOR_ADD(job->arena, provenance->supplied.archs, provenance->archs.row_count);
   for (size_t row = 0; row < provenance->archs.row_count; row++) {
     if (!provenance_read_arch(provenance, row, &archs[row], error)) return false;
     *VECTOR_ADD(job->arena, job->archs, 1) = (Mention){archs[row].name, {.file = provenance->results->path}};
@@ -52,29 +53,29 @@ static bool supply_archs(const Provenance *provenance, Job *job, Supplied *suppl
   return true;
 }
 
-static const char *stored_path(Arena *arena, const char *name) {
-  return arena_printf(arena, "/provenance/workloads/%s", name ? name : "");
-}
-
-static void supply_workloads(const Provenance *provenance, const Workload *const *workloads, Job *job,
-                             Supplied *supplied) {
-  for (size_t i = 0; i < provenance->workload_count; i++)
-    *VECTOR_ADD(job->arena, supplied->workloads, 1) =
-        (SuppliedWorkload){stored_path(job->arena, provenance->workloads[i].name), workloads[i]};
-  for (size_t i = 0; i < job->workloads.count; i++) {
-    JobWorkload *entry = &job->workloads.items[i];
-    entry->path.text = stored_path(job->arena, entry->name);
-    for (size_t j = 0; j < entry->with.count; j++)
-      entry->with.items[j].path.text = stored_path(job->arena, entry->with.items[j].name);
-  }
-}
-
-bool provenance_rebuild(const Provenance *provenance, const Workload *const *workloads, Job *job, Error *error) {
+static bool supply_workload(Provenance *provenance, JobWorkload *entry, Error *error) {
   Arena *arena = provenance->results->arena;
-  Supplied *supplied = arena_alloc(arena, 1, sizeof *supplied);
-  *job = (Job){.arena = arena, .supplied = supplied};
-  if (!job_read_text(job, arena_printf(arena, "%s/provenance/job", provenance->results->path), provenance->job, error))
-    return false;
-  supply_workloads(provenance, workloads, job, supplied);
-  return supply_archs(provenance, job, supplied, error);
+  size_t row = provenance->supplied.workloads.count;
+  if (row == provenance->workload_count) return fail_damaged(provenance, "workloads", error);
+  provenance->workloads[row].launches = &entry->launches;
+  entry->path.text = arena_printf(arena, "/provenance/workloads/%s", provenance->workloads[row].name);
+  *VECTOR_ADD(arena, provenance->supplied.workloads, 1) = (SuppliedWorkload){.path = entry->path.text};
+  return true;
+}
+
+// The table has the job's workloads, and then all that run with one.
+static bool supply_workloads(Provenance *provenance, Job *job, Error *error) {
+  for (size_t i = 0; i < job->workloads.count; i++)
+    if (!supply_workload(provenance, &job->workloads.items[i], error)) return false;
+  for (size_t i = 0; i < job->workloads.count; i++)
+    for (size_t j = 0; j < job->workloads.items[i].with.count; j++)
+      if (!supply_workload(provenance, &job->workloads.items[i].with.items[j], error)) return false;
+  return provenance->supplied.workloads.count == provenance->workload_count || fail_damaged(provenance, "job", error);
+}
+
+bool provenance_rebuild(Provenance *provenance, Job *job, Error *error) {
+  const Results *results = provenance->results;
+  *job = (Job){.arena = results->arena, .supplied = &provenance->supplied};
+  return job_read_text(job, arena_printf(job->arena, "%s/provenance/job", results->path), provenance->job, error) &&
+         supply_workloads(provenance, job, error) && supply_archs(provenance, job, error);
 }

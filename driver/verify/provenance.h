@@ -5,7 +5,8 @@
 
 typedef struct {
   const char *name, *sha256;
-  const char *text; // of a written kernel; NULL for a trace
+  const char *text;       // of a written kernel; NULL for a trace
+  const Values *launches; // once the job is rebuilt
 } StoredWorkload;
 
 typedef struct {
@@ -14,9 +15,10 @@ typedef struct {
   Table archs;
   StoredWorkload *workloads;
   size_t workload_count;
+  Supplied supplied; // with an entry for each workload
 } Provenance;
 
 bool provenance_read(const Results *results, Provenance *provenance, Error *error);
 bool provenance_read_arch(const Provenance *provenance, size_t row, Arch *arch, Error *error);
-// Fills a job that opens no file. `workloads` has an open one for each that is stored. The model must be this build's.
-bool provenance_rebuild(const Provenance *provenance, const Workload *const *workloads, Job *job, Error *error);
+// Fills a job that opens no file; the caller opens the workloads of `supplied`. The model must be this build's.
+bool provenance_rebuild(Provenance *provenance, Job *job, Error *error);

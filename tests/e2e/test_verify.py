@@ -243,6 +243,15 @@ class Traces(Verifying):
         self.assertIn("no longer at it is here; give its path with --workload", self.fail_verify())
         moved.write_bytes(lzma.compress(moved.read_bytes()))
         self.assert_confirmed("--workload", "other")
+        self.warpfarm("pack", "other", "-o", "packed")
+        shutil.rmtree(moved.parent)
+        self.assert_confirmed("--workload", "packed")
+
+    def test_one_trace_under_two_names_gives_each_its_launches(self):
+        self.warpfarm("pack", self.trace, "-o", "packed")
+        self.run_job("workloads: [{path: packed, launches: 1}, {path: 'my: project/it is here', launches: 2}]")
+        shutil.rmtree(self.trace)
+        self.assert_confirmed()
 
     def test_a_changed_trace_is_not_taken(self):
         (self.trace / "two.traceg").write_text(TRACE)

@@ -143,6 +143,8 @@ case_refusals() {
   refuse 'number of shards' "${small[@]}" -o out.h5 --array 0
   refuse 'put --array N before' "${small[@]}" -o out.h5 -- --array=0-3
   refuse 'at each requeue' "${small[@]}" -o out.h5 --force
+  "$warpfarm" run "${endless[@]}" -o stopped.h5 --stop-after 0 || (($? == 75))
+  refuse 'another job' "${small[@]}" -o stopped.h5
 }
 
 # If the job is over before the signal comes, as on a faster machine, a longer one is tried.
