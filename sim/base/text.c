@@ -112,19 +112,22 @@ char *text_read_at_most(Arena *arena, const char *path, size_t limit, Error *err
   return ok && from_utf16(arena, path, &text, &size, error) && tidy(text, size, path, error) ? text : NULL;
 }
 
-enum { LINE_END_MARGIN = 16 };
+enum { LINE_END_MARGIN = 16, BUFFER_BYTES = TEXT_LINE_LIMIT + CHUNK_BYTES + 2 * LINE_END_MARGIN };
 
-// The bytes before the first CR, LF or zero. It may read LINE_END_MARGIN bytes from there.
-static inline size_t line_length(const char *text) {
+// Copies the bytes before the first CR, LF or zero, and counts them. It may touch LINE_END_MARGIN more on both sides.
+static inline size_t copy_line(char *to, const char *text) {
 #ifdef __SSE2__
   for (size_t length = 0;; length += LINE_END_MARGIN) {
     __m128i bytes = _mm_loadu_si128((const __m128i *)(text + length));
+    _mm_storeu_si128((__m128i *)(to + length), bytes);
     __m128i ends = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')), _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\r')));
     uint32_t found = (uint32_t)_mm_movemask_epi8(_mm_or_si128(ends, _mm_cmpeq_epi8(bytes, _mm_setzero_si128())));
     if (found) return length + lowest_bit(found);
   }
 #else
-  return strcspn(text, "\r\n");
+  size_t length = strcspn(text, "\r\n");
+  memcpy(to, text, length);
+  return length;
 #endif
 }
 
@@ -147,7 +150,7 @@ static void close_file(void *context) {
 
 bool text_open_source(TextLines *lines, const char *path, ByteSource source, Error *error) {
   *lines = (TextLines){.path = path, .source = source};
-  lines->next = lines->end = lines->buffer = malloc(TEXT_LINE_LIMIT + CHUNK_BYTES + LINE_END_MARGIN);
+  lines->next = lines->end = lines->buffer = malloc(2 * BUFFER_BYTES); // the second half is for the batch
   if (!lines->buffer) return error_memory(error);
   memset(lines->end, 0, LINE_END_MARGIN);
   return true;
@@ -165,7 +168,6 @@ bool text_open(TextLines *lines, const char *path, Error *error) {
 // Keeps the unfinished line, and reads on behind it.
 static bool refill(TextLines *lines, Error *error) {
   size_t kept = (size_t)(lines->end - lines->next), count;
-  if (kept > TEXT_LINE_LIMIT) return error_at(error, lines->path, lines->line + 1, "the line is longer than 1 MiB");
   lines->next = memmove(lines->buffer, lines->next, kept);
   if (!lines->source.read(lines->source.context, lines->buffer + kept, CHUNK_BYTES, &count, error)) return false;
   if (lines->fetched < THREAD_BYTES && (lines->fetched += count) >= THREAD_BYTES)
@@ -176,24 +178,49 @@ static bool refill(TextLines *lines, Error *error) {
   return true;
 }
 
-char *text_next(TextLines *lines, size_t *length, Error *error) {
-  char *stop;
-  // One byte past the line's end must be in, to tell CR from CRLF.
-  while ((stop = lines->next + line_length(lines->next)) + 1 >= lines->end && !lines->drained)
-    if ((lines->failed = !refill(lines, error))) return NULL;
-  lines->position += (uint64_t)(stop - lines->next) + 1;
-  char *line = lines->next;
-  if (line == lines->end) return NULL;
-  if (!lines->line++ && !strncmp(line, UTF8_MARK, 3)) line += 3;
-  if (stop < lines->end && !*stop) {
-    lines->failed = !error_at(error, lines->path, lines->line, "holds a zero byte, so it is not UTF-8 text");
-    return NULL;
+// Takes the lines that are whole and good. Returns where the first of the others stops.
+static const char *split_batch(TextLines *lines) {
+  char *first = lines->tidy_line = lines->buffer + BUFFER_BYTES, *to = first, *line = lines->next, *stop = line;
+  // One byte past a line's end must be in, to tell CR from CRLF.
+  const char *end = lines->end, *last_stop = lines->drained ? end + 1 : end - 1;
+  uint32_t count = 0;
+  while (count < TEXT_BATCH_LINES && line < end) {
+    size_t length = copy_line(to, line);
+    stop = line + length;
+    if (stop >= last_stop || length > TEXT_LINE_LIMIT || (!*stop && stop < end)) break;
+    while (length && (line[length - 1] == ' ' || line[length - 1] == '\t')) length--;
+    lines->lengths[count++] = (uint32_t)length;
+    to[length] = '\0';
+    to += length + (length != 0);
+    line = stop + (stop < end);
+    if (stop[0] == '\r' && stop[1] == '\n') line++;
   }
-  lines->next = stop == lines->end ? stop : stop + 1 + (stop[0] == '\r' && stop[1] == '\n');
-  while (stop > line && (stop[-1] == ' ' || stop[-1] == '\t')) stop--;
-  *stop = '\0';
-  *length = (size_t)(stop - line);
-  return line;
+  if (lines->hash) sha256_add(lines->hash, first, (size_t)(to - first));
+  lines->position += (uint64_t)(line - lines->next);
+  lines->next = line;
+  lines->count = count;
+  lines->taken = 0;
+  return stop;
+}
+
+// Lines are split many at a time, so that they can be hashed in one piece.
+static bool split(TextLines *lines, Error *error) {
+  for (;;) {
+    if (!lines->position && !strncmp(lines->next, UTF8_MARK, 3)) lines->next += lines->position = 3;
+    const char *stop = split_batch(lines);
+    if (lines->count) return true;
+    if (stop - lines->next > TEXT_LINE_LIMIT)
+      return error_at(error, lines->path, lines->line + 1, "the line is longer than 1 MiB");
+    if (stop < lines->end && !*stop)
+      return error_at(error, lines->path, lines->line + 1, "holds a zero byte, so it is not UTF-8 text");
+    if (lines->drained) return true;
+    if (!refill(lines, error)) return false;
+  }
+}
+
+bool text_split(TextLines *lines, Error *error) {
+  lines->failed = !split(lines, error);
+  return lines->count;
 }
 
 size_t text_bytes(TextLines *lines, void *buffer, size_t size, Error *error) {

@@ -3,9 +3,10 @@
 #pragma once
 #include "sim/base/arena.h"
 #include "sim/base/byte_source.h"
+#include "sim/base/sha256.h"
 #include <stdint.h>
 
-enum { TEXT_LINE_LIMIT = 1 << 20, TEXT_FILE_LIMIT = 1 << 30 };
+enum { TEXT_LINE_LIMIT = 1 << 20, TEXT_FILE_LIMIT = 1 << 30, TEXT_BATCH_LINES = 512 };
 
 bool path_is_folder(const char *path);
 
@@ -18,18 +19,33 @@ typedef struct {
   const char *path;
   size_t line; // the number of the line last returned
   bool failed;
-  uint64_t position; // the bytes up to the end of that line
+  uint64_t position; // bytes of the file that have been split into lines
+  Sha256 *hash;      // if set, it gets each line that is not blank, with a zero byte for its end
+  // The bytes that have been read.
   ByteSource source;
   uint64_t fetched;
   char *buffer, *next, *end;
   bool drained;
+  // The batch of lines that has been split from them.
+  char *tidy_line;
+  uint32_t lengths[TEXT_BATCH_LINES], count, taken;
 } TextLines;
 
 bool text_open(TextLines *lines, const char *path, Error *error);
 // The lines of another source. text_close closes it.
 bool text_open_source(TextLines *lines, const char *path, ByteSource source, Error *error);
+bool text_split(TextLines *lines, Error *error); // for text_next alone
+
 // The next line without its end and trailing blanks, valid until the next call. NULL at the end, or with `failed` set.
-char *text_next(TextLines *lines, size_t *length, Error *error);
+static inline const char *text_next(TextLines *lines, size_t *length, Error *error) {
+  if (lines->taken == lines->count && !text_split(lines, error)) return NULL;
+  const char *line = lines->tidy_line;
+  lines->line++;
+  if (!(*length = lines->lengths[lines->taken++])) return "";
+  lines->tidy_line += *length + 1;
+  return line;
+}
+
 // In place of text_next, for a binary file. Gives fewer bytes than `size` only at the end, or with `failed` set.
 size_t text_bytes(TextLines *lines, void *buffer, size_t size, Error *error);
 void text_close(TextLines *lines); // also after a failed open

@@ -1,4 +1,4 @@
-// The place in a launch's file. Each line that is not blank goes into the trace's hash as the cursor reaches it.
+// The place in a launch's file. It passes over blank lines, but not without end.
 #pragma once
 #include "sim/workload/accelsim/instructions.h"
 #include "sim/workload/decode/loader.h"
@@ -33,7 +33,6 @@ static inline bool cursor_advance(Cursor *cursor) {
   cursor->line = line;
   cursor->length = length;
   if (!line) return !lines->failed;
-  sha256_add(&cursor->loader->hash, line, length + 1);
   for (; *cursor->line == ' ' || *cursor->line == '\t'; cursor->line++) cursor->length--;
   return true;
 }

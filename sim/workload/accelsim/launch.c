@@ -109,6 +109,7 @@ bool launch_read(Loader *loader, const char *path) {
   cursor.instructions = (Instructions){.decoder = &loader->decoder, .header = &cursor.header};
   bool opened = tracez_recognise(path) ? tracez_open(&loader->lines, path, loader->error)
                                        : text_open(&loader->lines, path, loader->error);
+  loader->lines.hash = &loader->hash;
   if (!opened || !read_header(&cursor)) return false;
   decoder_begin_launch(&loader->decoder, &cursor.header.launch);
   if (!read_body(&cursor)) return false;
