@@ -94,7 +94,9 @@ static Layout decode_layout(Arena *arena, Cursor cursor) {
   while (cursor_left(cursor)) {
     Field field = {.head.name = cursor_text(&cursor)};
     field.head.unit = cursor_text(&cursor);
-    field.head.kind = (ValueKind)cursor_number(&cursor);
+    uint64_t kind = cursor_number(&cursor);
+    if (kind == VALUE_MISSING || kind > VALUE_WORD) return (Layout){0}; // as if it were lost
+    field.head.kind = (ValueKind)kind;
     field.head.role = (Role)(cursor_number(&cursor) % ROLE_COUNT);
     field.head.origin = (Origin)(cursor_number(&cursor) % ORIGIN_COUNT);
     uint64_t flags = cursor_number(&cursor);

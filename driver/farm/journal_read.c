@@ -55,7 +55,7 @@ static bool read_record(Journal *journal, FILE *file, uint64_t limit, Record *re
   if (!read_frame(file, limit, &journal->buffer)) return false;
   Cursor cursor = bytes_cursor(&journal->buffer);
   return record_next(&cursor, record) && record->range.first < journal->rows &&
-         record->range.count <= journal->rows - record->range.first;
+         record->range.count <= min64(journal->rows - record->range.first, cursor_left(record->rows));
 }
 
 // Of a later version, only that number is read. The line of version 2 ends with a checksum of what stands before it.
@@ -68,7 +68,8 @@ static bool read_header(FILE *file, Header *header) {
   if (header->version > JOURNAL_VERSION) return *rest == ' ';
   if (sscanf(rest, "%64s %64s%n", header->job_sha256, header->model_sha256, &used) != 2) return false;
   header->rows = strtoull(rest + used, &rest, 10);
-  if (header->version == 1) return *rest == '\n' && header->rows <= SPACE_LIMIT;
+  if (header->rows > SPACE_LIMIT) return false;
+  if (header->version == 1) return *rest == '\n';
   header->tag = strtoull(rest, &rest, 16);
   uint64_t checksum = bytes_checksum((Cursor){(const uint8_t *)line, (const uint8_t *)rest});
   return header->version == JOURNAL_VERSION && strtoull(rest, &rest, 16) == checksum && *rest == '\n';

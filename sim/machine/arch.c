@@ -32,7 +32,9 @@ static bool names_match(const char *known, Suggestion *suggestion) {
 static bool find_builtin(Arena *arena, Suggestion *suggestion, const Embedded **found, Error *error) {
   for (*found = embedded_archs; (*found)->name; ++*found)
     if (names_match((*found)->name, suggestion)) return true;
-  for (*found = embedded_archs; (*found)->name; ++*found) {
+  bool is_path =
+      strchr(suggestion->typed, '/') || strstr(suggestion->typed, ".yaml"); // aliases cost a parse of each arch
+  for (*found = embedded_archs; !is_path && (*found)->name; ++*found) {
     const Node *root = document_parse(arena, (*found)->path, (*found)->text, error);
     if (!root) return false;
     const Node *aliases = document_find(root, "aliases");
