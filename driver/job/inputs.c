@@ -7,6 +7,7 @@
 #include "driver/warnings.h"
 #include "sim/base/bits.h"
 #include "sim/workload/macsim/index.h"
+#include <assert.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,6 +100,7 @@ static bool add_workload(const Job *job, Inputs *inputs, Application first, cons
   if (together.count > APPLICATION_LIMIT)
     return error_in(error, first.place, "%zu applications would share the GPU; at most %d can", together.count,
                     APPLICATION_LIMIT);
+  assert(together.items);
   together.items->with.items = together.items + 1;
   together.items->with.count = together.count - 1;
   *VECTOR_ADD(job->arena, inputs->workloads, 1) = *together.items;

@@ -6,6 +6,7 @@
 
 #include "sim/base/bits.h"
 #include "sim/base/text.h"
+#include <assert.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -181,6 +182,7 @@ static bool take_warps(Scanner *scanner, MacsimLaunch *launch) {
     *VECTOR_ADD(scanner->arena, launch->warps, 1) = (uint64_t)id;
   }
   if (*take(scanner, false)) return FAIL(scanner, "there are more warps than the %" PRId64 " of the header", count);
+  assert(launch->warps.items);
   qsort(launch->warps.items, launch->warps.count, sizeof(uint64_t), compare_warps);
   for (size_t i = 1; i < launch->warps.count; i++)
     if (launch->warps.items[i] == launch->warps.items[i - 1])
