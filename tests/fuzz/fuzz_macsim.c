@@ -5,7 +5,6 @@
 #include "sim/base/bits.h"
 #include "sim/machine/arch.h"
 #include "sim/simulate.h"
-#include "sim/workload/macsim/index.h"
 #include "sim/workload/workload.h"
 #include <assert.h>
 #include <string.h>
@@ -41,7 +40,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     data += length;
     size -= length;
   }
-  if (macsim_kind(path) == MACSIM_OTHER) return 0;
   Workload workload;
   Error error = {0};
   if (fuzz_verdict(workload_open(&workload, path, &error), &error)) run(&workload.program);

@@ -98,8 +98,10 @@ static MacsimKind kind_of_file(Arena *arena, const char *path) {
   int64_t number;
   if (!scanner.at) return MACSIM_OTHER;
   if (!text_to_integer(take(&scanner, false), &number)) return kind_of_type(scanner.word);
+  const char *rest = scanner.at;
+  bool names_paths = !rest[strspn(rest, BLANKS)] || strchr(rest, '/') || strcasestr(rest, ".txt");
   MacsimKind older = kind_of_type(take(&scanner, false));
-  return older ? older : MACSIM_LIST;
+  return older ? older : names_paths ? MACSIM_LIST : MACSIM_OTHER;
 }
 
 // The path less its first parts, so that `parts` are left; or all of it.
