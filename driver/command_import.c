@@ -64,7 +64,7 @@ static ExitStatus import(const Arguments *arguments) {
   Knobs knobs;
   ImportedTraces traces = {0};
   Translation translation = {0};
-  char *text = text_read(arena, path, &error);
+  char *text = text_read_at_most(arena, path, KNOBS_BYTE_LIMIT, &error);
   if (!text || !knobs_parse(arena, path, text, &knobs, &error) ||
       (arguments->operands.count > 1 &&
        !read_traces(arena, arguments->operands.items[1], &traces, &translation, &error)) ||

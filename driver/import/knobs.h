@@ -3,7 +3,7 @@
 #include "sim/base/arena.h"
 #include "sim/base/error.h"
 
-enum { KNOB_LIMIT = 4096 }; // MacSim has about 530
+enum { KNOB_LIMIT = 4096, KNOBS_BYTE_LIMIT = 16 << 20 }; // MacSim has about 530 knobs
 
 typedef struct Knob {
   const char *name;  // in lower case

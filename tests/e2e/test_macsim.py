@@ -125,8 +125,23 @@ class Traces(MacsimCase):
             "nvbit", {warp: [nvbit(0, 255), nvbit(1, 255), nvbit(2, m.ATOMG, [7], [1, 2])] for warp in (0, 1)}
         )
         out, err = self.warpfarm("sim", folder, "--json")
-        self.assertEqual(json.loads(out)["warp_instructions"], 6)
-        self.assertEqual(err.count("unknown opcode"), 1)
+        counts = [json.loads(out)[f"{name}_instructions"] for name in ("warp", "unknown", "unmodelled")]
+        self.assertEqual(counts, [6, 4, 2])
+        self.assertRegex(err, r"\A.*unknown opcodes.*: nvbit_255\n.*not modelled.*: ATOMG\n\Z")
+
+    def test_a_packed_trace_gives_the_same_file_and_so_do_some_of_its_launches(self):
+        lanes = [DATA + 64 * lane for lane in range(32)]
+        loads = {"nvbit": nvbit(0, m.LDG, [4], address=DATA), "newptx": newptx(0, m.PTX_LD_GLOBAL, addresses=lanes)}
+        for kind, load in loads.items():
+            folder = self.trace(kind, {0: [load]}, {0: [load], 1: [load], 65536: [load]}, {0: [load]})
+            self.warpfarm("pack", folder, "-o", f"{kind}.wfp")
+            for launches, count in ("1..3", "5"), ("2", "3"):
+                files = set()
+                for path in "app", f"{kind}.wfp":
+                    self.write("job.yaml", f"workloads: [{{path: {path}, name: a, launches: {launches}}}]\nparts: true")
+                    self.warpfarm("run", "job.yaml", "-o", "o.h5", "--force")
+                    files.add(self.read("o.h5"))
+                self.assertEqual((len(files), self.export("o.h5")[0]["warp_instructions"]), (1, count))
 
     def test_headers_of_other_versions_are_refused_by_name(self):
         folder = self.trace("newptx", {0: [newptx(0, m.PTX_ADD)]})
@@ -251,7 +266,9 @@ class Import(MacsimCase):
 
     def test_any_spelling_gives_the_same_settings(self):
         expected = self.imported(PARAMS)[1]
-        spellings = [re.sub(r"^(\w+) ", rf"\1{gap}", PARAMS, flags=re.MULTILINE) for gap in ("   =   ", "=", "\t", "\xa0")]
+        spellings = [
+            re.sub(r"^(\w+) ", rf"\1{gap}", PARAMS, flags=re.MULTILINE) for gap in ("   =   ", "=", "\t", "\xa0")
+        ]
         for text in *spellings, "\ufeff" + PARAMS.replace("\n", "\r\n"), PARAMS.upper():
             self.assertEqual(self.imported(text)[1], expected)
 

@@ -119,6 +119,8 @@ class Together(Case):
             self.assertEqual(file["provenance/workloads/text"].asstr()[2], kernel)
         self.write("k.wfk", kernel + "a = fp32 a\n")
         self.warpfarm("run", "job.yaml", "-o", "o.h5", status=2)
+        self.warpfarm("run", "job.yaml", "-o", "new.h5", "--reuse", "o.h5")
+        self.assertEqual([row["warp_instructions"] for row in self.export("new.h5")], ["32", "34"])
         self.assertIn("is an input", self.warpfarm("run", "job.yaml", "-o", "k.wfk", "--force", status=2)[1])
 
     def test_the_screen_the_reruns_and_the_picture_show_both(self):

@@ -17,6 +17,8 @@
 
 const char *const macsim_format_words[2] = {"nvbit", "newptx"};
 
+enum { FILE_BYTE_LIMIT = 256 << 20 };
+
 static const char BLANKS[] = " \t\n", CONFIG_NAME[] = "kernel_config.txt";
 static const char SUPPORTED[] = "'nvbit 14' and 'newptx 14' are read";
 
@@ -34,7 +36,7 @@ typedef struct {
 
 static bool open_scanner(Scanner *scanner, Arena *arena, const char *path, Error *error) {
   *scanner = (Scanner){.arena = arena, .error = error, .path = path, .line = 1};
-  return (scanner->at = text_read(arena, path, error)) != NULL;
+  return (scanner->at = text_read_at_most(arena, path, FILE_BYTE_LIMIT, error)) != NULL;
 }
 
 static bool ends_in_txt(const char *start, const char *end) {
@@ -81,12 +83,11 @@ static const char *beside(Arena *arena, const char *file, const char *name) {
 
 // Older headers, like a list, open with a number.
 static MacsimKind kind_of_file(Arena *arena, const char *path) {
-  enum { LARGEST_INDEX_BYTES = 1 << 28 };
   struct stat status;
   TextLines lines;
   Error ignored;
   size_t length = 0;
-  if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_size > LARGEST_INDEX_BYTES) return MACSIM_OTHER;
+  if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_size > FILE_BYTE_LIMIT) return MACSIM_OTHER;
   const char *line = NULL;
   if (text_open(&lines, path, &ignored))
     while ((line = text_next(&lines, &length, &ignored)) && !length) continue;
@@ -94,7 +95,7 @@ static MacsimKind kind_of_file(Arena *arena, const char *path) {
   bool plausible =
       line ? strchr("0123456789nNpPxXaAiI", line[strspn(line, " \t-")]) && !strchr(line, '=') : lines.failed;
   text_close(&lines);
-  Scanner scanner = {.line = 1, .at = plausible ? text_read(arena, path, &ignored) : NULL};
+  Scanner scanner = {.line = 1, .at = plausible ? text_read_at_most(arena, path, FILE_BYTE_LIMIT, &ignored) : NULL};
   int64_t number;
   if (!scanner.at) return MACSIM_OTHER;
   if (!text_to_integer(take(&scanner, false), &number)) return kind_of_type(scanner.word);
@@ -230,7 +231,7 @@ static uint32_t number_after(const char *line, const char *label) {
 static bool read_kernel_names(Arena *arena, const char *config, MacsimLaunches *launches, Error *error) {
   const char *path = beside(arena, config, "kernel_names.txt");
   if (access(path, F_OK)) return true;
-  char *rest = text_read(arena, path, error);
+  char *rest = text_read_at_most(arena, path, FILE_BYTE_LIMIT, error);
   if (!rest) return false;
   MacsimLaunch *launch = NULL;
   // Both files are in launch order, so the search starts where the last one ended.

@@ -74,7 +74,9 @@ static bool read_warp(Reader *reader, const char *path) {
   Loader *loader = reader->loader;
   Record record;
   if (!records_open(reader->records, path)) return false;
+  bool only_hashed = decoder_is_done(&loader->decoder);
   while (records_next(reader->records, &record)) {
+    if (only_hashed) continue;
     uint32_t site;
     if (!find_site(reader, &record.site, &site)) return error_locate(loader->error, path, 0);
     bool has_addresses = record.site.has_addresses && record.mask;
