@@ -174,7 +174,7 @@ static Idle describe(const Search *search, const Axis *axis) {
                                                                   prose_count(arena, axis->compared, "sampled pair"));
   return (Idle){axis->head->name,
                 arena_printf(arena, "%s %s%s: %s.", axis->head->name,
-                             axis->change ? "had almost no effect on speed (under 1%)" : "had no effect on speed",
+                             axis->change != 0 ? "had almost no effect on speed (under 1%)" : "had no effect on speed",
                              evidence, reason(search->points, axis))};
 }
 

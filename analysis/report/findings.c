@@ -166,7 +166,7 @@ Phrases findings_variance(const Study *study) {
   Phrases found = {0};
   double explained = 0;
   for (size_t i = 0; i < factors->list.count; i++) explained += factors->list.items[i].share;
-  if (!explained) return found;
+  if (explained == 0) return found;
   const Factor *first = factors->list.items;
   const char *goal = study->goal.column->name;
   if (factors->list.count == 1) {

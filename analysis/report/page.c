@@ -104,7 +104,7 @@ static void put_finding(const Page *page, const char *heading, Phrases sentences
 
 static void put_shares(const Page *page) {
   const Factors *factors = &page->study->factors;
-  if (factors->list.count < 2 || !factors->list.items->share) return;
+  if (factors->list.count < 2 || factors->list.items->share == 0) return;
   fputs("<table id=\"shares\">\n", page->out);
   for (const Factor *factor = factors->list.items;
        factor < factors->list.items + min64(factors->list.count, FACTOR_ROWS); factor++) {

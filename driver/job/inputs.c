@@ -120,7 +120,6 @@ static bool list_entry(const Job *job, const JobWorkload *entry, Inputs *inputs,
 // Applications that run together are called by all their names, as in gemm+bfs.
 static void name_workloads(Arena *arena, Application *workloads, size_t count) {
   VECTOR(const char *) paths = {0};
-  if (!count) return; // and `workloads` is NULL
   for (const Application *entry = workloads; entry < workloads + count; entry++)
     for (size_t i = 0; i < application_count(entry); i++)
       if (!application_at(entry, i)->name) *VECTOR_ADD(arena, paths, 1) = application_at(entry, i)->path;
