@@ -4,8 +4,6 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (fuzz_may_leave_folder(data, size)) return -1;
   fuzz_text_file("points.csv", "design,sms,ilp\nsmall,2,1\nlarge,4,\n");
-  fuzz_text_file("small.yaml", "sms: 2\nl2_kib: 64\n");
-  fuzz_text_file("tiny.wfk", "kernel tiny\nparam n = 1 in -4..9\nparam op = a list of a, b\nlaunch warps = 1\nnop\n");
   fuzz_job_file(fuzz_file("job.yaml", data, size));
   return 0;
 }

@@ -26,17 +26,27 @@ static inline void visit_ends(const Space *space) {
   space_describe(space, &point, &text);
 }
 
+// The files that the seeds name.
+static inline void fuzz_job_inputs(void) {
+  fuzz_text_file("small.yaml", "sms: 2\nl2_kib: 64\n");
+  fuzz_text_file("tiny.wfk", "kernel tiny\nparam n = 1 in -4..9\nparam op = a list of a, b\nlaunch warps = 1\nnop\n");
+}
+
+// `read` and `error` are what reading the job gave.
+static inline void fuzz_job(Job *job, bool read, Error *error) {
+  Space space = {0};
+  Resolved resolved;
+  if (read && is_long_survey(job)) return;
+  if (fuzz_verdict(read && space_build(job, &space, error) && resolved_make(&space, &resolved, error), error))
+    visit_ends(&space);
+  space_close(&space);
+}
+
 static inline void fuzz_job_file(const char *path) {
   Arena arena = {0};
   Job job = {.arena = &arena};
-  Space space = {0};
-  Resolved resolved;
   Error error = {0};
-  if (!job_read(&job, path, &error))
-    fuzz_verdict(false, &error);
-  else if (!is_long_survey(&job) &&
-           fuzz_verdict(space_build(&job, &space, &error) && resolved_make(&space, &resolved, &error), &error))
-    visit_ends(&space);
-  space_close(&space);
+  fuzz_job_inputs();
+  fuzz_job(&job, job_read(&job, path, &error), &error);
   arena_free(&arena);
 }

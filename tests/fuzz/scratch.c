@@ -2,6 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "sim/base/arena.h"
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,11 +47,14 @@ const char *fuzz_file(const char *name, const void *data, size_t size) {
 
 const char *fuzz_text_file(const char *name, const char *text) { return fuzz_file(name, text, strlen(text)); }
 
-// A slash between blanks is a division. A backslash could spell a slash in YAML.
+static bool is_operand_edge(uint8_t byte) { return byte == ' ' || isdigit(byte); }
+
+// A slash between blanks or digits is a division, or a shard. A backslash could spell a slash in YAML.
 bool fuzz_may_leave_folder(const uint8_t *data, size_t size) {
-  for (size_t i = 0; i < size; i++)
-    if (data[i] == '\\' || (data[i] == '/' && !(i && i + 1 < size && data[i - 1] == ' ' && data[i + 1] == ' ')))
-      return true;
+  for (size_t i = 0; i < size; i++) {
+    bool divides = i && i + 1 < size && is_operand_edge(data[i - 1]) && is_operand_edge(data[i + 1]);
+    if (data[i] == '\\' || (data[i] == '/' && !divides)) return true;
+  }
   return false;
 }
 
