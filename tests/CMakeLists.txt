@@ -42,3 +42,7 @@ endif()
 
 add_executable(bench bench/bench.c)
 target_link_libraries(bench PRIVATE sim)
+add_executable(bench_capacity bench/capacity.c)
+target_link_libraries(bench_capacity PRIVATE driver)
+add_test(NAME same_bytes COMMAND ${CMAKE_COMMAND} -E env WARPFARM=$<TARGET_FILE:warpfarm> ${TEST_PYTHON} -B
+                                 ${CMAKE_CURRENT_SOURCE_DIR}/bench/same_bytes.py --small --kills 6 kills threads)

@@ -1,5 +1,6 @@
 """The farm: any number of ranks and threads, stopping, killing and resuming, and what it refuses to overwrite."""
 
+import fcntl
 import os
 import pty
 import resource
@@ -14,6 +15,8 @@ from harness import FIXTURES, TRACE, WARPFARM, Case
 SMALL = ["run", "--workload", "chain", "--set", "length=64", "--set", "ilp=1..3"]
 # Far more points than one batch holds, and a run of about a second.
 LONG = ["run", "--workload", "chain", "--set", "warps=24", "--set", "length=2000..2399", "--threads", "1"]
+# More than one block of rows, in a fraction of a second.
+TINY = ["run", "--workload", "chain", "--set", "length=1..3", "--set", "l2_kib=1..3000"]
 # The second point runs for minutes.
 ENDLESS = ["run", "--workload", "chain", "--set", "warps=32", "--set", "length=8,1000000000", "-o", "out.h5"]
 
@@ -56,6 +59,16 @@ class Ranks(Case):
         for words in SMALL, ["--help"]:
             self.assertEqual(self.warpfarm(*words, ranks=3)[0], self.warpfarm(*words)[0])
 
+    def test_a_file_that_one_rank_lacks_or_sees_otherwise_ends_all(self):
+        self.write("first/own.yaml", "base: v100")
+        self.write("other/own.yaml", "base: t4")
+        self.write("bare/nothing", "")
+        words = [*SMALL, "--arch", "own.yaml", "-o", "out.h5"]
+        for home, message in ("bare", "there is no file 'own.yaml'"), ("other", "differ from those of rank 0"):
+            last = [":", "-np", "1", "-wdir", str(self.folder / home), WARPFARM, *words]
+            self.assertRegex(self.warpfarm(*words, *last, ranks=2, cwd="first", status=2)[1], f"{message}.*on rank 2")
+        self.assertEqual(os.listdir(self.folder / "first"), ["own.yaml"])
+
     def test_srun_without_mpi_is_refused(self):
         tasks = os.environ | {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "0"}
         done = subprocess.run([WARPFARM, *SMALL], env=tasks, capture_output=True, text=True)
@@ -68,7 +81,7 @@ class Resuming(Case):
         return sum(path.stat().st_size for path in self.folder.glob("out.h5.journal/*.rows"))
 
     def start_and_await_rows(self, *words, ranks=0):
-        header_bytes = 200
+        header_bytes = 250
         known = self.journal_bytes()
         process = self.start(*words, ranks=ranks)
         while self.journal_bytes() < known + header_bytes:
@@ -118,6 +131,83 @@ class Resuming(Case):
         self.assertIn("cannot write the result: File too large", done.stderr)
         self.assertIn("with 3 of 3 points done", self.warpfarm(*SMALL, "-o", "out.h5")[1])
 
+    def test_a_disk_that_fills_up_under_the_journal_keeps_the_rows_before(self):
+        def limit_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (50001, 50001))
+
+        words = [*TINY, "-o", "out.h5"]
+        done = subprocess.run(
+            [WARPFARM, *words], cwd=self.folder, preexec_fn=limit_files, capture_output=True, text=True
+        )
+        self.assertEqual(done.returncode, 1, done.stderr)
+        self.assertRegex(done.stderr, "out.h5.journal: cannot write: File too large.*the same command resumes")
+        self.assertRegex(self.warpfarm(*words)[1], r"resuming, with [1-9]\d* of 9000")
+        self.warpfarm(*TINY, "-o", "whole.h5")
+        self.assertTrue(self.read("out.h5") == self.read("whole.h5"))
+
+    def test_a_stop_ends_the_writing_of_the_file_and_the_next_run_only_writes(self):
+        self.warpfarm(*TINY, "-o", "whole.h5")
+        words = [*TINY, "-o", "out.h5", "--reuse", "whole.h5", "--stop-after", "0"]
+        self.assertIn(
+            "9000 of 9000 points done; run the same command again to write", self.warpfarm(*words, status=75)[1]
+        )
+        self.assertEqual(list(self.folder.glob("out.h5.journal/*.partial")), [])
+        self.warpfarm(*words)
+        self.assertTrue(self.read("out.h5") == self.read("whole.h5"))
+
+    def test_two_runs_of_one_job_share_an_output(self):
+        for process in [self.start(*TINY, "-o", name) for name in ("out.h5", "out.h5", "out.h5", "whole.h5")]:
+            self.finish(process)
+        self.assertTrue(self.read("out.h5") == self.read("whole.h5"))
+        self.assertFalse((self.folder / "out.h5.journal").exists())
+        with open(self.folder / "out.h5") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)  # nothing may ask for a lock, since a file system may have none
+            self.assertIn("already done", self.warpfarm(*TINY, "-o", "out.h5")[1])
+
+    def test_a_run_ends_when_another_discards_its_journal(self):
+        process = self.start_and_await_rows(*ENDLESS)
+        self.assertIn("another job", self.warpfarm(*SMALL, "-o", "out.h5", status=2)[1])
+        self.warpfarm(*SMALL, "-o", "out.h5", "--force")
+        self.assertIn("was removed during this run", self.finish(process, 1)[1])
+        self.assertEqual(len(self.export("out.h5")), 3)
+
+    def test_status_and_export_follow_a_sweep(self):
+        def status():
+            return " ".join(self.warpfarm("status", "out.h5")[0].split())
+
+        self.warpfarm("status", "out.h5", status=2)
+        process = self.start_and_await_rows(*ENDLESS)
+        self.assertIn("state running points 1 of 2 done (50%): 1 ok", status())
+        self.assertIn(f"run process {process.pid} on ", status())
+        so_far = self.export("out.h5", "--all-params")
+        process.kill()
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        self.assertIn("state stopped points 1 of 2", status())
+        self.finish(process, -signal.SIGKILL)
+        (alive,) = self.folder.glob("out.h5.journal/*.alive")
+        alive.write_text(alive.read_text().replace(os.uname().nodename, "another-host"))
+        self.assertIn("state running", status())
+        os.utime(alive, (time.time() - 60,) * 2)
+        self.assertIn("state stopped", status())
+        self.assertEqual(self.warpfarm("status", "out.h5", "--count")[0], "1\n")
+        self.warpfarm(*ENDLESS[:-3], "length=8", "-o", "out.h5", "--force")
+        self.assertIn("state finished points 1 of 1 done", status())
+        self.assertEqual(self.export("out.h5", "--all-params"), so_far)
+
+    def test_journals_of_all_formats_open_whole(self):
+        for version, area, parts in (1, 722.9, []), (2, 737.3, ["32", "64", "96"]):
+            name = f"{version}.h5"
+            shutil.copytree(FIXTURES / f"format-{version}.journal", self.folder / f"{name}.journal")
+            self.assertIn("3 of 4 done (75%): 3 ok", self.warpfarm("status", name)[0])
+            rows = self.export(name)
+            self.assertEqual(
+                [(r["point"], r["warp_instructions"]) for r in rows], [("0", "32"), ("1", "64"), ("2", "96")]
+            )
+            self.assertEqual((rows[0]["bottleneck"], rows[0]["load_latency"]), ("launch", ""))
+            self.assertAlmostEqual(float(rows[2]["area_mm2"]), area, places=1)
+            self.assertEqual([r["warp_instructions"] for r in self.export(name, "--table", "parts")], parts)
+        self.assertEqual([(r["arch"], r["length"]) for r in rows], [("h100", "1"), ("h100", "2"), ("h100", "3")])
+
 
 class Overwriting(Case):
     def test_a_finished_output_is_left_alone(self):
@@ -149,19 +239,50 @@ class Overwriting(Case):
     def test_not_even_force_replaces_an_input(self):
         self.write("job.yaml", "workloads: [own.wfk, trace]\narch: own.yaml\npoints: rows.log")
         self.write("own.wfk", self.warpfarm("show", "chain")[0])
-        self.write("own.yaml", "base: v100")
+        self.write("own.yaml", "base: deep/base")
+        self.write("deep/base", "base: v100")
         self.write("rows.log", "sms\n2\n")
         shutil.copytree(TRACE, self.folder / "trace")
-        for name in "./job.yaml", "own.wfk", "own.yaml", "rows.log", "rows", "trace/kernelslist.g":
+        for name in "./job.yaml", "own.wfk", "own.yaml", "deep/base", "rows.log", "rows", "trace/kernelslist.g":
             _, err = self.warpfarm("run", "job.yaml", "-o", name, "--force", status=2)
             self.assertIn("give the output another name", err)
         _, err = self.warpfarm("sim", "trace", "--timeline", "trace/kernel-1.traceg.xz", status=2)
         self.assertIn("is part of a trace", err)
 
+    def test_a_refusal_names_what_changed(self):
+        def write_inputs(**changes):
+            files = {
+                "job": "workloads: k.wfk\narch: gpu.yaml\npoints: rows.csv\nsweep: {ilp: 1..2, warps: 1..2}",
+                "gpu": "base: v100",
+                "rows": "length\n8\n9\n",
+                "k": kernel,
+            }
+            for (stem, text), suffix in zip(files.items(), ["yaml", "yaml", "csv", "wfk"], strict=True):
+                self.write(f"{stem}.{suffix}", text.replace(*changes.get(stem, ("", ""))))
+
+        kernel = self.warpfarm("show", "chain")[0]
+        write_inputs()
+        self.warpfarm("run", "job.yaml", "-o", "done.h5")
+        self.warpfarm("run", "job.yaml", "-o", "stopped.h5", "--stop-after", "0", status=75)
+        for changes, message in [
+            ({"job": ("ilp: 1..2", "ilp: 1..3")}, "sweep.ilp was [1..2] and is now [1..3]"),
+            ({"job": ("ilp: 1..2, warps", "warps: 1..2, ilp")}, "sweep is in another order"),
+            ({"job": ("sweep", "set: {sms: 4}\nsweep")}, "set.sms was not given and is now 4"),
+            ({"rows": ("9", "10")}, "points[2].length was 9 and is now 10"),
+            ({"gpu": ("v100", "v100\nsms: 7")}, "arch 'gpu' has changed (sms was 80 and is now 7)"),
+            ({"k": ("kernel chain", "kernel other")}, "workload 'k' has changed (sha256 was "),
+        ]:
+            write_inputs(**changes)
+            for name in "done.h5", "stopped.h5":
+                self.assertIn(f"another job: {message}", self.warpfarm("run", "job.yaml", "-o", name, status=2)[1])
+
     def test_only_force_discards_a_foreign_journal(self):
         shutil.copytree(FIXTURES / "format-1.journal", self.folder / "out.h5.journal")
         before = self.folder / "out.h5.journal" / os.listdir(FIXTURES / "format-1.journal")[0]
-        self.assertIn("unfinished rows of another", self.warpfarm(*SMALL, "-o", "out.h5", status=2)[1])
+        self.assertIn(
+            "rows of another version of warpfarm's model: it was e116317e",
+            self.warpfarm(*SMALL, "-o", "out.h5", status=2)[1],
+        )
         self.assertTrue(before.exists())
         self.warpfarm(*SMALL, "-o", "out.h5", "--force")
         self.assertFalse(before.parent.exists())

@@ -68,7 +68,8 @@ class Reuse(Case):
 
     def test_launches_partners_and_parts_must_agree(self):
         self.write("old.yaml", f"workloads: [{TRACE}, {{path: chain, with: [chase]}}]\nset: {{length: 8}}")
-        entries = "{path: chain, with: [stream]}, {path: chain, with: [chase], sms: 1}, chain, {path: chain, with: [chase], name: x}"
+        entries = "{path: chain, with: [stream]}, {path: chain, with: [chase], sms: 1}, chain"
+        entries += ", {path: chain, with: [chase], name: x}"
         self.write("new.yaml", f"workloads: [{{path: {TRACE}, name: y}}, {entries}]\nset: {{length: 8}}")
         self.write("parts.yaml", "workloads: {path: chain, with: [chase]}\nset: {length: 8}\nparts: true")
         self.warpfarm("run", "old.yaml", "--set", "blocks=2", "-o", "old.h5")
