@@ -45,9 +45,9 @@ static bool check_output(const Arguments *arguments, size_t flag, Error *error) 
   bool exists = !stat(path, &file);
   if (exists && S_ISDIR(file.st_mode))
     return error_at(error, path, 0, "is a folder; %s takes a file's name", flags[flag].name);
-  if (!exists && errno != ENOENT) return error_at(error, path, 0, "cannot write: %s", strerror(errno));
+  if (!exists && errno != ENOENT) return error_system(error, path, "write");
   return !access(exists ? path : dirname(arena_printf(arguments->arena, "%s", path)), W_OK) ||
-         error_at(error, path, 0, "cannot write: %s", strerror(errno));
+         error_system(error, path, "write");
 }
 
 // With its folder resolved, since the file may not exist yet.
@@ -101,10 +101,10 @@ static Timeline choose_timeline(Arena *arena, const char *path) {
 
 static bool write_timeline(const Timeline *timeline, const Program *programs, const char *path, Error *error) {
   FILE *file = fopen(path, "w");
-  if (!file) return error_at(error, path, 0, "cannot write: %s", strerror(errno));
+  if (!file) return error_system(error, path, "write");
   const char *note = timeline->write(timeline->observer.context, programs, file);
   bool failed = ferror(file);
-  if (fclose(file) || failed) return error_at(error, path, 0, "cannot write: %s", strerror(errno));
+  if (fclose(file) || failed) return error_system(error, path, "write");
   fprintf(stderr, "warpfarm: %s shows %s\n", path, note);
   return true;
 }

@@ -144,9 +144,10 @@ Observer finish_log_observer(FinishLog *log) {
 
 bool finish_log_close(FinishLog *log, Error *error) {
   release(log, UINT64_MAX);
-  if (!log->file) return error_at(error, log->path, 0, "cannot write: %s", strerror(log->fault));
+  errno = log->fault;
+  if (!log->file) return error_system(error, log->path, "write");
   for (size_t i = 0; i < log->sms.count; i++)
     if (log->sms.items[i].busy.count) write_row(log, &log->sms.items[i].finish);
   bool failed = ferror(log->file);
-  return (!fclose(log->file) && !failed) || error_at(error, log->path, 0, "cannot write: %s", strerror(errno));
+  return (!fclose(log->file) && !failed) || error_system(error, log->path, "write");
 }
