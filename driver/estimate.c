@@ -15,7 +15,7 @@
 
 enum { LEAST_POINTS = 5, MOST_POINTS = 256 };
 static const double BUDGET_SECONDS = 1, LONGEST_SECONDS = 2.5;
-static const double LEAST_HOURS = 0.001; // that are worth printing
+static const double LEAST_HOURS = 0.001;  // that are worth printing
 static const double WRITE_SECONDS = 5e-6; // for a row
 // What HDF5 adds for a column, for its index of chunks, and for each chunk.
 enum { COLUMN_BYTES = 720, INDEX_BYTES = 2100, CHUNK_BYTES = 350 };
@@ -112,8 +112,8 @@ static void print_bytes(double bytes, FILE *out) {
 }
 
 static void print_size(const Space *space, const Manifest *manifest, const Trial *trial, FILE *out) {
-Arena *arena = space->job->arena;
-double share = space->method || space->grid == 1 ? 1 : GRID_SHARE;
+  Arena *arena = space->job->arena;
+  double share = space->method || space->grid == 1 ? 1 : GRID_SHARE;
   Seen points = seen_start(arena, &manifest->points), parts = seen_start(arena, &manifest->parts);
   for (Cursor rows = bytes_cursor(&trial->rows); cursor_left(rows);) {
     Row row = row_next(&rows);
@@ -137,7 +137,8 @@ static void print_time(const Trial *trial, uint64_t left, FILE *out) {
   double hours = seconds / 3600;
   Error line;
   double shown = fmax(hours, LEAST_HOURS);
-error_format(&line, "%s %.*f core-hours (", hours < shown ? "under" : "about", shown >= 10 ? 0 : 1 - (int)floor(log10(shown)), shown);
+  error_format(&line, "%s %.*f core-hours (", hours < shown ? "under" : "about",
+               shown >= 10 ? 0 : 1 - (int)floor(log10(shown)), shown);
   progress_append_duration(&line, seconds);
   error_append(&line, " on one core), from %" PRIu64 " timed point%s", trial->timed, trial->timed == 1 ? "" : "s");
   if (trial->ended < trial->timed) {

@@ -4,6 +4,7 @@
 #include "driver/verify/replay.h"
 
 #include "driver/farm/pool.h"
+#include "driver/farm/progress.h"
 #include "driver/hdf.h"
 #include "driver/verify/comparison.h"
 #include "sim/base/bits.h"
@@ -23,6 +24,7 @@ typedef struct {
   Replay *replay;
   FILE *out;
   Pool *pool;
+  Progress progress;
   Comparer comparer;
   Pick *batch;
   size_t count;
@@ -43,9 +45,14 @@ static void give_batch(const Player *player) {
 
 // There is no other rank to take what the pool hands back, so it gets that again.
 static bool run_batch(Player *player, Error *error) {
+  const Replay *replay = player->replay;
+  Progress *progress = &player->progress;
+  uint64_t end = progress->done + player->count;
+  progress->shard = shard_whole(max64(end, min64(replay->sample, replay->stored)));
   give_batch(player);
   player->records.size = 0;
-  for (uint64_t done = 0; done < player->count;) {
+  while (progress->done < end) {
+    progress_show(progress);
     size_t seen = player->records.size;
     pool_wait(player->pool, WAIT_SECONDS);
     pool_collect(player->pool, &player->records);
@@ -55,7 +62,7 @@ static bool run_batch(Player *player, Error *error) {
     Cursor news = {player->records.data + seen, player->records.data + player->records.size};
     for (Record record; record_next(&news, &record);) {
       if (cursor_left(record.rows))
-        done += record.range.count;
+        progress->done += record.range.count;
       else
         pool_give(player->pool, record.range);
     }
@@ -77,11 +84,12 @@ static void assign_rows(Player *player) {
   }
 }
 
-static void print_difference(const Player *player, uint64_t number, const Error *difference) {
+static void print_difference(Player *player, uint64_t number, const Error *difference) {
   Point point;
   Error name = {0};
   space_point(player->replay->space, number, &point);
   space_describe(player->replay->space, &point, &name);
+  progress_end(&player->progress);
   fprintf(player->out, "point %" PRIu64 " (%s): %s\n", number, name.message, difference->message);
   fflush(player->out);
 }
@@ -161,7 +169,9 @@ bool replay_run(Replay *replay, FILE *out, Error *error) {
   draw_next(&player);
   Work work = {replay->space, shard_whole(replay->space->count), .threads = replay->threads};
   if (ok && check_count(replay, error)) player.pool = pool_start(&work, error);
+  player.progress = progress_start(replay->space, work.shard, 0, NULL);
   ok = player.pool && visit_rows(&player, error);
+  progress_end(&player.progress);
   if (player.pool) pool_stop(player.pool, &player.records);
   bytes_free(&player.records);
   stored_rows_close(&player.comparer.rows);
