@@ -120,12 +120,12 @@ class Results(Case):
         path = shutil.copy(FIXTURES / "format-1.h5", self.folder / "old.h5")
         with h5py.File(path, "r+") as file:
             self.assertEqual(file.attrs["rows_sha256"], rows_sha256(file))
-            del file["points/gops"]
+            del file["points/gpu_ipc"]
             file["points"].move("ipc", "retired_metric")
             file["provenance/archs"].move("sms", "retired_param")
         row = self.export("old.h5", "--all-params")[0]
         self.assertEqual((row["retired_param"], row["ilp"]), ("80", "1"))
-        self.assertEqual({"gops", "ipc", "sms", "retired_metric"} & set(row), {"retired_metric"})
+        self.assertEqual({"gpu_ipc", "ipc", "sms", "retired_metric"} & set(row), {"retired_metric"})
         self.assertIn("retired_metric", self.warpfarm("show", "old.h5")[0])
         with h5py.File(path, "r+") as file:
             file.attrs["format_version"] = 99
