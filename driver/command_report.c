@@ -48,11 +48,11 @@ static bool read_provenance(const Results *results, Provenance *provenance, Erro
                                   {"job_sha256", results->job_sha256},
                                   {"rows_sha256", results->rows_sha256}};
   *provenance = (Provenance){.facts.row_count = 1, .job = results_job(results, error)};
-  if (!provenance->job) return false;
-  const char *title = job_title(results->arena, provenance->job);
+  const char *title = provenance->job ? job_title(results->arena, provenance->job) : NULL;
   provenance->title = title ? title : name;
   for (size_t i = 0; i < LENGTH(facts); i++)
     table_add(results->arena, &provenance->facts, (Column){facts[i][0], .kind = VALUE_WORD})->cells->word = facts[i][1];
+  if (!provenance->job) return true; // the rows of an unfinished run in an old journal have none
   return read_two_columns(results, "provenance/workloads", "workload", "sha256", &provenance->workloads, error) &&
          read_two_columns(results, "provenance/archs", "arch", "title", &provenance->archs, error);
 }

@@ -19,7 +19,8 @@ static void add_plot(const Study *study, Charts *charts, const Sheet *sheet, Plo
 }
 
 static bool has_effect(const Study *study, const Factor *factor) {
-  return factor->column && factor->share > 0 && !(study->is_speed && idle_has(study->idles, factor->column->name));
+  double least = study->factors.is_sparse ? 0.005 : 0; // below that, a sample draws noise
+  return factor->column && factor->share > least && !(study->is_speed && idle_has(study->idles, factor->column->name));
 }
 
 static void add_pareto(const Study *study, Charts *charts) {

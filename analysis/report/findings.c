@@ -14,10 +14,11 @@ const char *findings_gain(const Study *study, double merit) {
   Arena *arena = study->arena;
   double ratio = exp(merit);
   if (!study->is_speed && !study->goal.is_max)
-    return arena_printf(arena, "%s lower than", prose_percent(arena, 1 - 1 / ratio));
-  if (ratio >= 2)
-    return arena_printf(arena, "%s times as %s as", prose_number(arena, ratio), study->is_speed ? "fast" : "high");
-  return arena_printf(arena, "%s %s than", prose_percent(arena, ratio - 1), study->is_speed ? "faster" : "higher");
+    return arena_printf(arena, "%s lower in %s than", prose_percent(arena, 1 - 1 / ratio), study->goal.column->name);
+  if (!study->is_speed)
+    return arena_printf(arena, "%s higher in %s than", prose_percent(arena, ratio - 1), study->goal.column->name);
+  if (ratio >= 2) return arena_printf(arena, "%s times as fast as", prose_number(arena, ratio));
+  return arena_printf(arena, "%s faster than", prose_percent(arena, ratio - 1));
 }
 
 static const char *settings(const Study *study, size_t row) {
@@ -150,11 +151,11 @@ Phrases findings_baseline(const Study *study) {
     prose_add(arena, &found, "No other %s has a speed-up against %s%s.", study->noun, baseline,
               study->designs.workload_count > 1 ? " on every workload" : "");
   else if (mean.least == mean.most)
-    prose_add(arena, &found, "Against %s, with all else the same, the speed-up is %.3g.", baseline, mean.most);
+    prose_add(arena, &found, "Against %s, with all else the same, the speed-up is %.2f.", baseline, mean.most);
   else
     prose_add(arena, &found,
-              "Against %s, with all else the same, the speed-up of the %s runs from %.3g (%s) to %.3g (%s). Its "
-              "geometric mean is %.3g.",
+              "Against %s, with all else the same, the speed-up of the %s runs from %.2f (%s) to %.2f (%s). Its "
+              "geometric mean is %.2f.",
               baseline, prose_count(arena, mean.count, arena_printf(arena, "other %s", study->noun)), mean.least,
               settings(study, least), mean.most, settings(study, most), mean_geometric(&mean));
   return found;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const double CLOSE = 0.02, FLAT_SLOPE = 0.15;
+static const double RANGE_BLURS = 1.4; // between the highest and the lowest bin, by chance alone
 
 typedef struct {
   const Study *study;
@@ -21,9 +22,7 @@ typedef struct {
 static const char *step_name(const Reading *reading, size_t step) {
   uint32_t row = reading->curve->rows[step];
   if (!reading->column) return prose_settings(reading->arena, reading->study->choices, row);
-  const char *value = prose_value(reading->arena, column_get(reading->column, row));
-  return reading->curve->count < reading->curve->factor->levels.count ? arena_printf(reading->arena, "about %s", value)
-                                                                      : value;
+  return prose_value(reading->arena, column_get(reading->column, row));
 }
 
 static const char *gain(const Reading *reading, size_t from, size_t to) {
@@ -48,12 +47,8 @@ static const char *after_knee(const Reading *reading, size_t knee) {
   size_t low = knee;
   for (size_t step = knee; step < reading->curve->count; step++)
     if (heights[step] < heights[low]) low = step;
-  const char *loss = heights[knee] - heights[low] <= fmax(CLOSE, reading->blur)
-                         ? ""
-                         : arena_printf(arena, " It can hurt: %s.", gain(reading, low, knee));
-  if (!reading->curve->partners)
-    return arena_printf(arena, "Beyond that this sample shows no gain, but it would miss one of under %s.%s",
-                        prose_percent(arena, expm1(fmax(CLOSE, reading->blur))), loss);
+  const char *loss =
+      heights[knee] - heights[low] <= CLOSE ? "" : arena_printf(arena, " It can hurt: %s.", gain(reading, low, knee));
   double mean = heights[reading->best] - heights[knee],
          most = curve_most_rise(arena, reading->curve, reading->study->merits, knee);
   if (most <= 0) return arena_printf(arena, "More helps no %s at all.%s", reading->study->noun, loss);
@@ -63,16 +58,32 @@ static const char *after_knee(const Reading *reading, size_t knee) {
                       prose_percent(arena, expm1(most)), reading->study->noun, loss);
 }
 
+// A sample cannot place a knee near the end of the axis: the last steps of any curve are within its noise.
+static const char *describe_sampled(const Reading *reading) {
+  Arena *arena = reading->arena;
+  size_t knee = find_knee(reading), last = reading->curve->count - 1;
+  const char *blur = prose_percent(arena, expm1(fmax(CLOSE, reading->blur)));
+  if (!knee)
+    return arena_printf(arena, "does not help in this sample: %s.", gain(reading, reading->worst, reading->best));
+  if (3 * knee > 2 * last)
+    return arena_printf(arena, "helps over most of its range in this sample: %s.", gain(reading, 0, reading->best));
+  bool hurts = reading->heights[knee] - reading->heights[last] > fmax(CLOSE, reading->blur);
+  return arena_printf(arena, "stops helping near %s in this sample: %s. %s.", step_name(reading, knee),
+                      gain(reading, 0, knee),
+                      hurts ? arena_printf(arena, "More hurts: %s", gain(reading, last, knee))
+                            : arena_printf(arena, "A further gain of under %s would not show", blur));
+}
+
 static const char *describe_numbers(const Reading *reading) {
   Arena *arena = reading->arena;
   size_t knee = find_knee(reading), last = reading->curve->count - 1;
   if (!knee)
-    return arena_printf(arena, "does not need to be above %s, the least that was ranked. %s", step_name(reading, 0),
+    return arena_printf(arena, "is enough at %s, its least value in the ranking. %s", step_name(reading, 0),
                         after_knee(reading, 0));
   if (knee < last)
     return arena_printf(arena, "stops helping at %s: %s. %s", step_name(reading, knee), gain(reading, 0, knee),
                         after_knee(reading, knee));
-  return arena_printf(arena, "still helps at the most that was tried: %s%s%s.", gain(reading, 0, last),
+  return arena_printf(arena, "still helps at its largest value: %s%s%s.", gain(reading, 0, last),
                       last > 1 ? ", and " : "", last > 1 ? gain(reading, last - 1, last) : "");
 }
 
@@ -84,11 +95,12 @@ static const char *describe(Reading *reading) {
     if (reading->heights[step] < reading->heights[reading->worst]) reading->worst = step;
   }
   double range = reading->heights[reading->best] - reading->heights[reading->worst];
-  if (!curve->partners && range <= fmax(1.5 * reading->blur, CLOSE))
+  if (!curve->partners && range <= fmax(RANGE_BLURS * reading->blur, CLOSE))
     return arena_printf(arena, "shows no effect in this sample, which would miss one of under %s.",
-                        prose_percent(arena, expm1(fmax(1.5 * reading->blur, CLOSE))));
+                        prose_percent(arena, expm1(fmax(RANGE_BLURS * reading->blur, CLOSE))));
   if (range < 1e-12) return "makes no difference on average.";
-  if (reading->column && reading->column->kind != VALUE_WORD) return describe_numbers(reading);
+  if (reading->column && reading->column->kind != VALUE_WORD)
+    return curve->partners ? describe_numbers(reading) : describe_sampled(reading);
   return arena_printf(arena, "is best as %s, which%s is %s the worst, %s.", step_name(reading, reading->best),
                       reading->study->factors.list.count > 1 ? " on average" : "", findings_gain(reading->study, range),
                       step_name(reading, reading->worst));
@@ -103,9 +115,9 @@ Phrases findings_knees(const Study *study) {
     if (study->is_speed && factor->column && idle_has(study->idles, factor->column->name)) continue;
     if (!is_number && curve->count < factor->levels.count) continue; // a bin of words means nothing
     Reading reading = {study, arena, curve, factor->column, .heights = curve_heights(arena, curve, study->merits)};
-    // Two standard errors of the difference between two bins.
+    // In standard errors of the difference between two bins: more than two, as the best of several is picked.
     if (!curve->partners)
-      reading.blur = 2 * study->factors.noise * sqrt(2 * (double)curve->count / (double)curve->row_count);
+      reading.blur = 2.5 * study->factors.noise * sqrt(2 * (double)curve->count / (double)curve->row_count);
     const char *followers = factor->followers.count && factor->column
                                 ? arena_printf(arena, " (with %s)", prose_names(arena, factor->followers))
                                 : "";

@@ -237,6 +237,10 @@ static void put_provenance(const Page *page, const Provenance *provenance) {
     fputs("</tr>\n", page->out);
   }
   fputs("</table></div>\n", page->out);
+  if (!provenance->job) {
+    fputs("<p>The job could not be read from this file.</p>\n", page->out);
+    return;
+  }
   put_table(page, &provenance->workloads, NULL);
   put_table(page, &provenance->archs, NULL);
   bool is_cut = strlen(provenance->job) > JOB_BYTES;

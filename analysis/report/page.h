@@ -6,7 +6,7 @@ typedef struct {
   const char *title;
   Table facts; // of one row: the file's name, versions and hashes
   Table workloads, archs;
-  const char *job;
+  const char *job; // or NULL, and then the two tables are empty
 } Provenance;
 
 // Writes the whole page in any case. It is false, with the reason, if gnuplot could not draw the figures.
