@@ -53,7 +53,7 @@ target_link_libraries(sim PUBLIC PkgConfig::YAML PkgConfig::ZSTD Iconv::Iconv Li
 
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(HDF5 REQUIRED COMPONENTS C HL)
-find_package(SQLite3 3.23 REQUIRED)
+find_package(SQLite3 3.29 REQUIRED)
 set(SQLITE $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>) # newer CMake has renamed it
 file(GLOB_RECURSE DRIVER_FILES CONFIGURE_DEPENDS driver/*.c analysis/*.c)
 list(FILTER DRIVER_FILES EXCLUDE REGEX "/main\\.c$")

@@ -140,17 +140,23 @@ static void show_column(const Sheet *picked, const char *name, Table *table) {
   if (column) table_add(picked->arena, table, *column);
 }
 
-Table best_table(const Sheet *sheet, Phrases extra, Rows rows) {
+Table best_table(const Sheet *sheet, Phrases extra, size_t derived_limit, Rows rows) {
   const Table *all = &sheet->table;
   Sheet picked = sheet_pick(sheet, rows.rows, rows.count);
   Table table = {.row_count = rows.count};
+  Phrases derived = {0};
   for (const Column *head = all->columns; head < all->columns + all->column_count; head++) {
     if (head->role == ROLE_METRIC || column_is_default(head) || head->origin == ORIGIN_SET) continue;
     bool is_point = !strcmp(head->name, "point"); // which a design over several workloads does not have
     sheet_load(sheet, head);
-    if (is_point ? all->row_count && !isnan(column_real(head, 0)) : column_varies(head, all->row_count))
+    if (is_point ? !all->row_count || isnan(column_real(head, 0)) : !column_varies(head, all->row_count)) continue;
+    if (head->origin == ORIGIN_DERIVE)
+      *VECTOR_ADD(sheet->arena, derived, 1) = head->name;
+    else
       show_column(&picked, head->name, &table);
   }
   for (size_t i = 0; i < extra.count; i++) show_column(&picked, extra.items[i], &table);
+  for (size_t i = 0; derived.count <= derived_limit && i < derived.count; i++)
+    show_column(&picked, derived.items[i], &table);
   return table;
 }

@@ -18,10 +18,15 @@ typedef struct {
 bool best_is_high(const char *name);
 // What "fastest" means: "time_us" if each workload does the same work at every point, and "gops" if it does not.
 const char *best_speed_metric(const Sheet *points);
+// What to say with "gops". Rows cannot tell a larger problem from wasteful code for the same one.
+#define BEST_THROUGHPUT_NOTE                                                                                           \
+  "Points differ in their number of instructions, so speed here is throughput (gops). If they solve the same "         \
+  "problem, rank them with --min time_us."
 
 // The rows that have a value for every goal, best first: by the first goal, then by the next, then by their number.
 Rows best_sorted(Arena *arena, Goals goals, size_t row_count);
 // Of the rows that best_sorted gave, those that no other beats: none is as good in every goal and better in one.
 Rows best_front(Arena *arena, Goals goals, Rows sorted);
-// The labels and parameters that tell the sheet's rows apart, and then `extra`, for the given rows.
-Table best_table(const Sheet *sheet, Phrases extra, Rows rows);
+// For the given rows: the choices that tell the sheet's rows apart, then `extra`, and then the derived parameters that
+// vary, unless they are more than `derived_limit`.
+Table best_table(const Sheet *sheet, Phrases extra, size_t derived_limit, Rows rows);

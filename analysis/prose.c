@@ -79,7 +79,8 @@ const char *prose_amount(Arena *arena, const Column *column, double number) {
 
 const char *prose_axis(Arena *arena, const Column *column) {
   const char *unit = unit_of(column);
-  return *unit && strcmp(unit, column->name) != 0 ? arena_printf(arena, "%s (%s)", column->name, unit) : column->name;
+  return *unit && strcasecmp(unit, column->name) != 0 ? arena_printf(arena, "%s (%s)", column->name, unit)
+                                                      : column->name;
 }
 
 const char *prose_settings(Arena *arena, Columns columns, size_t row) {

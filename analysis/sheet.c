@@ -54,8 +54,12 @@ const Column *sheet_column(const Sheet *sheet, const char *name) {
 
 const Column *sheet_require(const Sheet *sheet, const char *name, Error *error) {
   const Column *head = table_require(&sheet->table, name, error);
-  if (!head && !strcmp(name, "speedup")) error_format(error, "'speedup' needs --baseline NAME=VALUE");
-  return head ? sheet_load(sheet, head) : NULL;
+  if (head) return sheet_load(sheet, head);
+  if (!strcmp(name, "speedup"))
+    error_format(error, "'speedup' needs --baseline NAME=VALUE");
+  else if (!strstr(error->message, "did you mean"))
+    error_append(error, "; 'warpfarm show OUT.h5' lists the columns");
+  return NULL;
 }
 
 Column sheet_block(const Sheet *sheet, const Column *head, size_t first, size_t count, Arena *arena) {

@@ -65,19 +65,30 @@ static const char *after(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) ? NULL : text + strlen(start);
 }
 
+// The name of the first column that has this word in a row, or NULL.
+static const char *find_word(const Sheet *points, const char *word) {
+  for (const Column *head = points->table.columns; head < points->table.columns + points->table.column_count; head++)
+    for (size_t row = 0; head->kind == VALUE_WORD && row < points->table.row_count; row++)
+      if (column_holds(sheet_load(points, head), row, word)) return head->name;
+  return NULL;
+}
+
+// The name in SQLite's message, or NULL. Newer versions put it in quotes, and add advice.
+static const char *unknown_column(const Sql *sql) {
+  const char *name = after(sqlite3_errmsg(sql->database), "no such column: ");
+  if (!name || *name != '"') return name;
+  return arena_printf(sql->arena, "%.*s", (int)strcspn(name + 1, "\""), name + 1);
+}
+
 static void explain_column(const Sql *sql, const char *name, Error *error) {
   const char *dot = strrchr(name, '.'), *bare = dot ? dot + 1 : name;
   const Sheet *points = sql->tables.points;
-  if (table_find(&points->table, bare) || sheet_require(points, bare, error)) return; // it stands in the wrong place
-  for (size_t i = 0; i < points->table.column_count && !strstr(error->message, "did you mean"); i++) {
-    const Column *head = &points->table.columns[i];
-    if (head->kind != VALUE_WORD) continue;
-    for (size_t row = 0; row < points->table.row_count; row++)
-      if (column_holds(sheet_load(points, head), row, name)) {
-        error_append(error, "; a word goes in quotes: %s = '%s'", head->name, name);
-        return;
-      }
-  }
+  if (table_find(&points->table, bare)) return; // it stands in the wrong place
+  const char *holder = find_word(points, name);
+  if (holder)
+    error_format(error, "unknown column '%s'; a word goes in quotes: %s = '%s'", name, holder, name);
+  else
+    sheet_require(points, bare, error);
 }
 
 static bool fail(const Sql *sql, Error *error) {
@@ -87,7 +98,7 @@ static bool fail(const Sql *sql, Error *error) {
   if (code == SQLITE_NOMEM) return error_memory(error);
   if (code == SQLITE_AUTH || strstr(message, "may not be modified")) return refuse(error);
   error_format(error, "%s", message);
-  if ((name = after(message, "no such column: "))) explain_column(sql, name, error);
+  if ((name = unknown_column(sql))) explain_column(sql, name, error);
   if ((name = after(message, "no such table: ")))
     error_append(error, "%s",
                  !strcmp(name, "parts") ? "; a job writes it if it says 'parts: true'"
@@ -96,6 +107,18 @@ static bool fail(const Sql *sql, Error *error) {
   if (strstr(message, "near \"&\"") || strstr(message, "token: \"!\""))
     error_append(error, "; SQL has AND, OR and NOT");
   return false;
+}
+
+// SQLite takes "text" for a word where no column has that name. That suits a shell's quotes, but not a mistyped column.
+static bool check_double_quotes(const Sql *sql, const char *text, Error *error) {
+  sqlite3_stmt *trial = NULL;
+  sqlite3_db_config(sql->database, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+  sqlite3_prepare_v2(sql->database, text, -1, &trial, NULL);
+  const char *name = unknown_column(sql);
+  bool is_typo = name && !fail(sql, error) && strstr(error->message, "did you mean");
+  sqlite3_finalize(trial);
+  sqlite3_db_config(sql->database, SQLITE_DBCONFIG_DQS_DML, 1, NULL);
+  return !is_typo;
 }
 
 static bool sql_open(Sql *sql, SqlTables tables, const char *text, Error *error) {
@@ -111,6 +134,7 @@ static bool sql_open(Sql *sql, SqlTables tables, const char *text, Error *error)
   sqlite3_db_config(sql->database, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
   sqlite3_db_config(sql->database, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
   sqlite3_set_authorizer(sql->database, authorize, sql);
+  if (!check_double_quotes(sql, text, error)) return false;
   if (sqlite3_prepare_v2(sql->database, text, -1, &sql->statement, &text)) return fail(sql, error);
   if (!sql->statement) return error_set(error, "the SQL is empty; try 'SELECT * FROM points LIMIT 5'");
   if (!sqlite3_stmt_readonly(sql->statement) || !sqlite3_column_count(sql->statement)) return refuse(error);

@@ -85,9 +85,10 @@ static void print_leader(const Survey *survey, const Leader *leader) {
   }
   Column limit = sheet_block(survey->points, table_find(&survey->points->table, "bottleneck"), leader->row, 1, arena);
   const char *settings = prose_settings(arena, varied, 0);
-  const char *line = arena_printf(arena, "%s%s: %s%s%s, bottleneck %s", *settings ? "Fastest on " : "",
-                                  leader->workload, prose_amount(arena, survey->speed, fabs(leader->cost)),
-                                  *settings ? " with " : "", settings, prose_value(arena, column_get(&limit, 0)));
+  const char *lead = best_is_high(survey->speed->name) ? "Highest throughput on " : "Fastest on ";
+  const char *line = arena_printf(arena, "%s%s: %s%s%s, bottleneck %s", *settings ? lead : "", leader->workload,
+                                  prose_amount(arena, survey->speed, fabs(leader->cost)), *settings ? " with " : "",
+                                  settings, prose_value(arena, column_get(&limit, 0)));
   fprintf(stderr, "%s\n", prose_label(arena, line, LINE_LIMIT));
 }
 
@@ -155,6 +156,7 @@ static void advise(const Sheet *points, const char *path) {
   if (*points->fault->message || !survey.choices.count) return;
   for (size_t i = 0; survey.leaders.count <= WORKLOAD_LIMIT && i < survey.leaders.count; i++)
     print_leader(&survey, &survey.leaders.items[i]);
+  if (best_is_high(survey.speed->name)) fputs(BEST_THROUGHPUT_NOTE "\n", stderr);
   print_idles(idles);
   print_next(&survey, idles, path);
 }

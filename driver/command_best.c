@@ -19,7 +19,7 @@ static const Flag FLAGS[FLAG_COUNT + 1] = {
     [CSV] = {"--csv", NULL, "print CSV", false},
     [BASELINE] = BASELINE_FLAG};
 
-enum { DEFAULT_TOP = 10 };
+enum { DEFAULT_TOP = 10, ALIGNED_DERIVED_LIMIT = 2 };
 
 typedef struct {
   const Arguments *arguments;
@@ -77,7 +77,8 @@ static Table make_table(const Contest *contest, Rows rows) {
   static const char *const ALWAYS[] = {"speedup", "time_us", "area_mm2"};
   for (size_t i = 0; i < LENGTH(ALWAYS); i++) prose_add(arena, &names, "%s", ALWAYS[i]);
   if (contest->designs.workload_count == 1) prose_add(arena, &names, "bottleneck");
-  return best_table(&contest->designs.sheet, names, rows);
+  size_t derived_limit = command_flag(contest->arguments, CSV) ? SIZE_MAX : ALIGNED_DERIVED_LIMIT;
+  return best_table(&contest->designs.sheet, names, derived_limit, rows);
 }
 
 static void print_notes(const Contest *contest, size_t shown, size_t found, size_t ranked) {
@@ -98,6 +99,8 @@ static void print_notes(const Contest *contest, size_t shown, size_t found, size
     fprintf(stderr, "The Pareto front for %s has %s of %s%s.\n", prose_list(arena, goals),
             prose_count(arena, found, ""), prose_count(arena, ranked, noun),
             shown < found ? "; these are its first" : "");
+  if (ranked && contest->goals.items->is_max && !command_flag(contest->arguments, MAX))
+    fputs(BEST_THROUGHPUT_NOTE "\n", stderr);
   if (ranked && designs->workload_count > 1)
     fprintf(stderr, "Each metric is the geometric mean over %s.\n", designs_workloads(designs));
   if (left_out) fprintf(stderr, "%s\n", left_out);

@@ -11,6 +11,7 @@
 #include "sim/base/document.h"
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { OUTPUT, WHERE, MAX, MIN, BASELINE, FLAG_COUNT };
 static const Flag FLAGS[FLAG_COUNT + 1] = {
@@ -57,6 +58,14 @@ static bool read_provenance(const Results *results, Provenance *provenance, Erro
          read_two_columns(results, "provenance/archs", "arch", "title", &provenance->archs, error);
 }
 
+// A slip after -o must not cost a job or another result.
+static bool may_replace(const char *path) {
+  struct stat status;
+  const char *suffix = strrchr(path, '.');
+  if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size) return true;
+  return suffix && !strncasecmp(suffix, ".htm", strlen(".htm")) && !results_recognise(path);
+}
+
 static bool read_question(const Arguments *arguments, Question *question, Error *error) {
   const char *path = command_flag(arguments, OUTPUT), *most = command_flag(arguments, MAX),
              *least = command_flag(arguments, MIN);
@@ -64,8 +73,8 @@ static bool read_question(const Arguments *arguments, Question *question, Error 
   if (!path) return error_set(error, "report needs -o FILE.html");
   if (most && least) return error_set(error, "a report has one goal; 'warpfarm best' takes several");
   if (!overwrite_check(path, arguments->operands.items, 1, error)) return false;
-  return !results_recognise(path) ||
-         error_at(error, path, 0, "is an HDF5 file; -o takes the page's name, such as report.html");
+  return may_replace(path) ||
+         error_at(error, path, 0, "exists and is no web page; -o takes the page's name, such as report.html");
 }
 
 static bool write_report(const Study *study, const Provenance *provenance, const char *path, Error *error) {

@@ -93,17 +93,20 @@ static size_t cell_of(const Plotter *plotter, size_t row) {
   return plotter->by.codes[row] * plotter->x.count + plotter->x.codes[row];
 }
 
-// Whether every cell of a series has the same settings of the other choices.
+static bool is_workload(const Column *column) { return column && !strcmp(column->name, "workload"); }
+
+// Whether all cells have the same settings of the other choices. Workloads have parameters of their own, so cells of
+// two workloads are not held against each other.
 static bool is_like_for_like(const Plotter *plotter, Columns others) {
-  uint64_t *sums = arena_alloc(plotter->arena, plotter->x.count * plotter->by.count, sizeof *sums);
+  size_t width = plotter->x.count, cell_count = width * plotter->by.count;
+  uint64_t *sums = arena_alloc(plotter->arena, cell_count, sizeof *sums);
+  uint64_t *known = arena_alloc(plotter->arena, cell_count, sizeof *known); // for each workload
   const uint64_t *keys = groups_keys(plotter->arena, others, plotter->count);
   for (size_t row = 0; row < plotter->count; row++) sums[cell_of(plotter, row)] += mix64(keys[row]);
-  bool across = plotter->plot.by && strcmp(plotter->plot.by->name, "workload") != 0; // which have their own parameters
-  uint64_t known = 0;
-  for (size_t cell = 0; cell < plotter->x.count * plotter->by.count; cell++) {
-    if (!across && cell % plotter->x.count == 0) known = 0;
-    if (known && sums[cell] && sums[cell] != known) return false;
-    if (sums[cell]) known = sums[cell];
+  for (size_t cell = 0; cell < cell_count; cell++) {
+    size_t workload = is_workload(plotter->plot.x) ? cell % width : is_workload(plotter->plot.by) ? cell / width : 0;
+    if (known[workload] && sums[cell] && sums[cell] != known[workload]) return false;
+    if (sums[cell]) known[workload] = sums[cell];
   }
   return true;
 }
@@ -122,8 +125,7 @@ static void note_combining(const Plotter *plotter, const char *what, Combine com
     if (!groups_decide(arena, cells, choices.items[i], plotter->count))
       *VECTOR_ADD(arena, others, 1) = choices.items[i];
   if (!others.count) return;
-  bool is_uneven =
-      combine <= COMBINE_MEAN && strcmp(plotter->plot.x->name, "workload") != 0 && !is_like_for_like(plotter, others);
+  bool is_uneven = combine <= COMBINE_MEAN && !is_like_for_like(plotter, others);
   prose_add(arena, &plotter->chart->notes, "Each %s is the %s of %s%s, which differ in %s.%s", what,
             COMBINE_PHRASES[combine], least < most ? arena_printf(arena, "%s to ", prose_count(arena, least, "")) : "",
             prose_count(arena, most, plotter->plot.noun), prose_names(arena, others),
@@ -270,7 +272,7 @@ static void make_pareto(const Plotter *plotter) {
   Dot *dots = VECTOR_ADD(arena, chart->dots, plotter->count);
   for (size_t row = 0; row < plotter->count; row++)
     dots[row] = (Dot){column_real(plot->x, row), column_real(plot->value, row), plotter->by.codes[row]};
-  chart->has_front_each = plot->by && !strcmp(plot->by->name, "workload"); // as workloads do not compete
+  chart->has_front_each = is_workload(plot->by); // as workloads do not compete
   for (size_t series = 0; series < (chart->has_front_each ? chart->series.count : 1); series++) {
     part.count = 0;
     for (size_t i = 0; i < sorted.count; i++)

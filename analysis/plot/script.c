@@ -1,15 +1,17 @@
-// A chart as a gnuplot script. Text enters it only through `quoted`, between single quotes, where gnuplot substitutes
-// nothing, and with enhanced text off. Data blocks hold nothing but numbers.
+// A chart as a gnuplot script. Text enters it only through `quoted`, which spells all punctuation as octal escapes, so
+// gnuplot's scanner meets no quote, backtick or macro. Enhanced text is off. Data blocks hold nothing but numbers.
 // The colours are Okabe and Ito's, or viridis for many or ordered values. Both suit colour-blind readers, and series
 // differ in their marks too.
 #include "analysis/plot/gnuplot.h"
 
 #include "sim/base/bits.h"
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 enum { WIDTH = 900, HEIGHT = 460, LINE_HEIGHT = 19, TEXT_ROWS = 22, NOTE_COLUMNS = 125, AXIS_CHARACTERS = 85 };
 enum { SLANTED_NAME_LIMIT = 48, MARK_LIMIT = 40, LABELLED_BAR_LIMIT = 18, LABELLED_HEAT_SIDE = 14 };
+enum { SIDE_CHARACTERS = 28, CHARACTER_WIDTH = 8 }; // longer names beside the plot widen the picture
 
 static const char *const COLOURS[] = {"#0072B2", "#E69F00", "#009E73", "#D55E00",
                                       "#56B4E9", "#CC79A7", "#C9BC1F", "#555555"};
@@ -26,14 +28,17 @@ typedef struct {
 // \U+ with a number; a joiner of no width keeps those apart.
 static const char *quoted(const Script *script, const char *text, bool is_format) {
   static const char JOINER[] = "\u2060";
-  char *copy = arena_alloc(script->arena, 5 * strlen(text) + 3, 1), *end = copy;
-  *end++ = '\'';
+  char *copy = arena_alloc(script->arena, 8 * strlen(text) + 3, 1), *end = copy;
+  *end++ = '"';
   for (const char *at = text; *at; at++) {
-    *end++ = (char)((unsigned char)*at < ' ' ? ' ' : *at);
-    if (*at == '\'' || (*at == '%' && is_format)) *end++ = *at;
+    if (ispunct((unsigned char)*at))
+      end += sprintf(end, "\\%04o", (unsigned)*at); // after a zero, gnuplot reads three more digits
+    else
+      *end++ = (char)((unsigned char)*at < ' ' ? ' ' : *at);
+    if (*at == '%' && is_format) *end++ = *at;
     if ((*at == '&' && strchr(at, ';')) || (*at == '\\' && at[1] == 'U')) end = stpcpy(end, JOINER);
   }
-  *end = '\'';
+  *end = '"';
   return copy;
 }
 
@@ -71,18 +76,21 @@ static size_t longest_name(const Scale *scale) {
 static bool has_slanted_names(const Chart *chart) {
   bool has_names = chart->kind == CHART_BARS || chart->kind == CHART_HEAT || chart->kind == CHART_LINES;
   if (!has_names || (chart->kind != CHART_BARS && chart->x.numbers)) return false;
-  return (longest_name(&chart->x) + 1) * chart->x.count > AXIS_CHARACTERS;
+  return (longest_name(&chart->x) + 1) * chart->x.count + min64(longest_name(&chart->series), SIDE_CHARACTERS) >
+         AXIS_CHARACTERS;
 }
 
 static void write_terminal(const Script *script, size_t extra_lines) {
   const Chart *chart = script->chart;
   size_t height = chart->kind == CHART_STALLS ? max64(100 + 28 * chart->x.count, 230) : HEIGHT;
+  size_t sides = longest_name(&chart->series) + (chart->kind == CHART_STALLS ? longest_name(&chart->x) : 0);
+  size_t width = WIDTH + CHARACTER_WIDTH * (max64(sides, SIDE_CHARACTERS) - SIDE_CHARACTERS);
   height += LINE_HEIGHT * extra_lines;
   if (script->canvas.format == PICTURE_PNG)
-    fprintf(script->out, "set terminal pngcairo size %d,%zu font 'sans,10' fontscale 2 linewidth 2 pointscale 2",
-            2 * WIDTH, 2 * height);
+    fprintf(script->out, "set terminal pngcairo size %zu,%zu font 'sans,10' fontscale 2 linewidth 2 pointscale 2",
+            2 * width, 2 * height);
   else
-    fprintf(script->out, "set terminal svg size %d,%zu font 'sans-serif,13'", WIDTH, height);
+    fprintf(script->out, "set terminal svg size %zu,%zu font 'sans-serif,13'", width, height);
   fputs(" noenhanced background 'white'\n", script->out);
 }
 
@@ -125,8 +133,9 @@ static void write_named_ticks(const Script *script, char axis, const Scale *scal
 }
 
 static void write_log_ticks(const Script *script, const char *axis, Span span) {
-  static const int STEPS[] = {1, 2, 5};
-  size_t steps = span.most / span.least > 2000 ? 1 : LENGTH(STEPS), count = 0;
+  static const double STEPS[] = {1, 2, 5, 1.5, 3, 7};
+  double ratio = span.most / span.least;
+  size_t steps = ratio > 2000 ? 1 : ratio > 50 || is_text(script) ? 3 : LENGTH(STEPS), count = 0;
   fprintf(script->out, "set %stics (", axis);
   for (int power = (int)floor(log10(span.least)); power <= (int)ceil(log10(span.most)); power++)
     for (size_t i = 0; i < steps; i++) {
@@ -159,6 +168,16 @@ static void write_line_at_one(const Script *script) {
     fputs("set arrow from graph 0, first 1 to graph 1, first 1 nohead dashtype 2 lc rgb '#555555'\n", script->out);
 }
 
+// Text has no slanted names, so they are cut to the room that each has.
+static void write_cut_ticks(const Script *script) {
+  Scale cut = script->chart->x;
+  size_t width = (size_t)script->canvas.columns - 12, each = max64(width / cut.count, 8);
+  cut.names = arena_alloc(script->arena, cut.count, sizeof *cut.names);
+  for (size_t i = 0; i < cut.count; i++) cut.names[i] = prose_label(script->arena, script->chart->x.names[i], each - 1);
+  fprintf(script->out, "set xrange [-0.5:%zu-0.5]\n", cut.count);
+  write_named_ticks(script, 'x', &cut, NULL, width / (longest_name(&cut) + 1));
+}
+
 static void write_lines(const Script *script) {
   const Chart *chart = script->chart;
   FILE *out = script->out;
@@ -166,8 +185,10 @@ static void write_lines(const Script *script) {
   write_range(script, "y", chart->value_span, 0.05, true);
   size_t room =
       (is_text(script) ? (size_t)script->canvas.columns - 12 : AXIS_CHARACTERS) / (longest_name(&chart->x) + 1);
-  if (!chart->x.numbers)
-    write_named_ticks(script, 'x', &chart->x, NULL, is_text(script) ? max64(room, 1) : SLANTED_NAME_LIMIT);
+  if (!chart->x.numbers && is_text(script))
+    write_cut_ticks(script);
+  else if (!chart->x.numbers)
+    write_named_ticks(script, 'x', &chart->x, NULL, SLANTED_NAME_LIMIT);
   else if (chart_least_gap(chart, chart->x_span) * (double)room >= 1 ||
            (chart->x_span.is_log && chart->x.count <= MARK_LIMIT))
     write_named_ticks(script, 'x', &chart->x, chart->x.numbers, max64(room, 1));

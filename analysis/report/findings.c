@@ -56,6 +56,16 @@ static void add_winner(const Study *study, Phrases *found) {
   }
 }
 
+static void add_shortest(const Study *study, Phrases *found) {
+  const Column *time = sheet_column(&study->sheet, "time_us");
+  size_t best = study->sorted.rows[0], least = best;
+  for (size_t i = 0; i < study->sorted.count; i++)
+    if (column_real(time, study->sorted.rows[i]) < column_real(time, least)) least = study->sorted.rows[i];
+  const char *other = arena_printf(study->arena, " Then %s wins, with %s against %s.", settings(study, least),
+                                   amount(study, "time_us", least), amount(study, "time_us", best));
+  prose_add(study->arena, found, BEST_THROUGHPUT_NOTE "%s", least == best ? "" : other);
+}
+
 static void add_bargain(const Study *study, Phrases *found) {
   const Column *area = sheet_column(&study->sheet, "area_mm2");
   size_t best = study->sorted.rows[0], small = best;
@@ -101,14 +111,12 @@ Phrases findings_best(const Study *study) {
   Phrases found = {0}, scope = {0};
   if (study->sorted.count) {
     add_winner(study, &found);
+    if (!study->question.goal && study->goal.is_max) add_shortest(study, &found);
     add_own_bests(study, &found);
     add_bargain(study, &found);
     add_thriftiest(study, &found);
     if (designs->workload_count > 1)
       prose_add(arena, &scope, "Figures are geometric means over %s.", designs_workloads(designs));
-    if (study->is_speed && study->goal.is_max)
-      prose_add(arena, &scope,
-                "The points differ in the work that they do, so speed here is throughput (gops), not time.");
   } else {
     prose_add(arena, &found, "%s, so there is nothing to rank.",
               !designs->workload_count         ? "No point is ok"

@@ -13,7 +13,7 @@
 #include <string.h>
 
 enum { TOP_ROWS = 200, FRONT_ROWS = 300, CELL_LIMIT = 20000, CELL_CHARACTERS = 100, SENTENCE_CHARACTERS = 2000 };
-enum { FACTOR_ROWS = 24, JOB_BYTES = 50000 };
+enum { FACTOR_ROWS = 24, DERIVED_LIMIT = 16, JOB_BYTES = 50000 };
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
@@ -215,10 +215,13 @@ static void put_designs(const Page *page) {
   prose_add(arena, &names, "%s", study->goal.column->name);
   for (size_t i = 0; i < LENGTH(SHOWN); i++) prose_add(arena, &names, "%s", SHOWN[i]);
   if (study->designs.workload_count == 1) prose_add(arena, &names, "bottleneck");
-  Table table = best_table(&study->sheet, names, rows);
+  Table table = best_table(&study->sheet, names, 0, rows),
+        whole = best_table(&study->sheet, names, DERIVED_LIMIT, rows);
+  size_t first_derived = table.column_count;
   table_add(
       arena, &table,
       (Column){"front", "", "no other is both as good and as small, and better in one", VALUE_WORD, .cells = marks});
+  for (size_t i = first_derived; i < whole.column_count; i++) table_add(arena, &table, whole.columns[i]);
   const char *all = prose_count(arena, study->sorted.count, study->noun);
   fputs("<h2>Designs</h2>\n", page->out);
   put_line(page, "<p class=\"note\">",

@@ -4,6 +4,7 @@
 
 #include "analysis/value.h"
 #include <math.h>
+#include <string.h>
 
 enum { CURVE_LIMIT = 12 };
 
@@ -49,9 +50,9 @@ static bool choose_goal(Study *study, Error *error) {
     if (value > 0 && isfinite(value)) study->kept[count++] = row;
   }
   study->sheet = sheet_pick(all, study->kept, count);
-  study->is_speed = !study->question.goal;
-  study->goal =
-      (Goal){sheet_column(&study->sheet, name), study->is_speed ? best_is_high(name) : study->question.is_max};
+  bool is_max = study->question.goal ? study->question.is_max : best_is_high(name);
+  study->is_speed = !strcmp(name, is_max ? "gops" : "time_us");
+  study->goal = (Goal){sheet_column(&study->sheet, name), is_max};
   study->merits = arena_alloc(study->arena, count, sizeof *study->merits);
   for (size_t row = 0; row < count; row++) study->merits[row] = merit(study, column_real(study->goal.column, row));
   return true;

@@ -1,0 +1,118 @@
+// A report's sentences, on sweeps whose shares, knees and winners are known.
+#include "analysis/report/findings.h"
+#include "tests/analysis/sweeps.h"
+#include "tests/support/random.h"
+#include "tests/support/support.h"
+
+static jmp_buf escape;
+static Arena arena = {.escape = &escape};
+static Study study;
+static Sweep sweep;
+
+static void examine(void) {
+  Error error;
+  if (!study_make((SqlTables){sweep_sheet(&arena, sweep), NULL}, (Question){0}, &study, &error))
+    fail_msg("%s", error.message);
+}
+
+static const char *text_of(Phrases (*findings)(const Study *)) { return prose_join(&arena, findings(&study), "\n"); }
+
+static double share_of(const char *name) {
+  for (size_t i = 0; i < study.factors.list.count; i++)
+    if (!strcmp(study_factor_name(&study.factors.list.items[i]), name)) return study.factors.list.items[i].share;
+  return NAN;
+}
+
+// Each axis is 1, 2, 4, 8. A time of 0 leaves the point out, as a job's `where` does.
+static void add_grid(const char *workload, double (*time)(double a, double b)) {
+  for (int64_t a = 1; a <= 8; a *= 2)
+    for (int64_t b = 1; b <= 8; b *= 2)
+      for (int64_t c = 1; c <= 8; c *= 2)
+        if (time((double)a, (double)b) != 0)
+          sweep_add(&arena, &sweep, (Made){workload, a, b, c, time((double)a, (double)b)});
+}
+
+static double power_law(double a, double b) { return 512 / (a * a * b); }
+static double knee_at_four(double a, double b) { return 64 / (fmin(a, 4) * b); }
+static double under_a_budget(double a, double b) { return a * b > 8 ? 0 : 64 / (a * b); }
+static double needs_small_a(double a, double b) { return a == 8 ? NAN : 8 / b; }
+
+// log(time) is -2 log(a) - log(b), so the variances are as 4 to 1.
+static void shares_are_those_of_the_variance(void **state) {
+  (void)state;
+  add_grid("w", power_law);
+  examine();
+  assert_true(fabs(share_of("a") - 0.8) < 1e-9 && fabs(share_of("b") - 0.2) < 1e-9 && share_of("c") == 0);
+  assert_contains(text_of(findings_variance), "a explains the most: 80%");
+  assert_contains(text_of(findings_best), "a=8, b=8, c=1" STRESS_END ": 1 on 108. It ties with 3 others");
+  assert_contains(text_of(findings_best), "512 times as fast as the slowest");
+}
+
+static void a_knee_is_where_the_curve_goes_flat(void **state) {
+  (void)state;
+  add_grid("w", knee_at_four);
+  examine();
+  const char *text = text_of(findings_knees);
+  assert_contains(text,
+                  "a" STRESS_END " stops helping at 4: 4 is 4.00 times as fast as 1. More helps no point at all.");
+  assert_contains(text, "b" STRESS_END " still helps at its largest value");
+  assert_contains(text, "c" STRESS_END " had no effect on speed: the bottleneck is dram.");
+}
+
+// The plain mean at a = 8 is over b = 1 alone, and would show a gain of only 2.8.
+static void a_budget_does_not_bend_the_curve(void **state) {
+  (void)state;
+  add_grid("w", under_a_budget);
+  examine();
+  assert_contains(text_of(findings_knees), "a" STRESS_END " still helps at its largest value: 8 is 8.00 times as fast");
+  assert_true(fabs(share_of("a") + share_of("b") - 1) < 1e-9);
+}
+
+static void a_design_that_misses_a_workload_cannot_win(void **state) {
+  (void)state;
+  add_grid("easy", power_law);
+  add_grid("hard", needs_small_a);
+  examine();
+  assert_contains(text_of(findings_best),
+                  "The fastest of 48 designs is " STRESS "a=4, b=8, c=1" STRESS_END ": 2 on 104");
+  assert_contains(text_of(findings_best), "Left out: 16 designs that are not ok on every workload.");
+  assert_contains(text_of(findings_not_ok), "16 points (12%) are infeasible, with the reason threads");
+  assert_contains(text_of(findings_not_ok), "only with a=8, and there to 50% of the points");
+}
+
+static void a_sample_shows_the_knee_and_invents_no_effect(void **state) {
+  (void)state;
+  for (uint64_t seed = 0; seed < 10; seed++) {
+    Random random = random_from(seed);
+    sweep.count = 0;
+    for (size_t i = 0; i < 600; i++) {
+      Made point = {"w", random_between(&random, 1, 16), random_between(&random, 1, 500),
+                    random_between(&random, 1, 500), 0};
+      point.time_us = (1 + random_below(&random, 100) / 1000.0) / (fmin((double)point.a, 6) * (double)(500 + point.b));
+      sweep_add(&arena, &sweep, point);
+    }
+    examine();
+    const char *text = text_of(findings_knees);
+    assert_contains(text, "a" STRESS_END " stops helping near 6 in this sample");
+    assert_contains(text, "b" STRESS_END " helps over most of its range");
+    assert_contains(text, "c" STRESS_END " shows no effect in this sample");
+    assert_true(share_of("c") < 0.002);
+  }
+}
+
+static int forget(void **state) {
+  (void)state;
+  arena_free(&arena);
+  sweep = (Sweep){0};
+  return 0;
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test_teardown(shares_are_those_of_the_variance, forget),
+                                     cmocka_unit_test_teardown(a_knee_is_where_the_curve_goes_flat, forget),
+                                     cmocka_unit_test_teardown(a_budget_does_not_bend_the_curve, forget),
+                                     cmocka_unit_test_teardown(a_design_that_misses_a_workload_cannot_win, forget),
+                                     cmocka_unit_test_teardown(a_sample_shows_the_knee_and_invents_no_effect, forget)};
+  if (setjmp(escape)) return 1;
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
