@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Reads a warpfarm result with xarray and h5py, and prints the fastest point of each workload and what limits it.
+"""Reads a warpfarm result into xarray and pandas, and prints each workload's best point and what limits it.
 
     analysis/example.py OUT.h5
 

@@ -1,0 +1,145 @@
+"""`plot` in each kind and format, and `report` in a real browser. Every name here is one that needs quoting."""
+
+import html
+import json
+import os
+import re
+import shutil
+import statistics
+import struct
+import subprocess
+import unittest
+from unittest import mock
+from xml.etree import ElementTree
+
+from harness import Case
+
+SCRIPT = "</svg><script>ran=1</script>"
+WORKLOADS = ['it\'s `touch ran` "x"', SCRIPT]
+DESIGNS = ["=1+1", "'; a_b^2 {x} @m", "100%s \\n $x", "R&D &lt; é '"]
+JOB = {
+    "meta": {"title": f"</title>{SCRIPT} & co"},
+    "workloads": [{"path": "chain", "name": WORKLOADS[0]}, {"path": "stream", "name": WORKLOADS[1]}],
+    "arch": "v100",
+    "set": {"length": 16, "blocks": 16},
+    "points": [{"design": name, "sms": 2 << place} for place, name in enumerate(DESIGNS)],
+    "sweep": {"threads_per_sm": [64, 256, 2048], "ilp": [1, 4]},
+}
+KINDS = {  # the options, and what the picture must say
+    "lines": ("-x ilp -y time_us --by design", [*DESIGNS, "time_us (µs)", "geometric mean of 4 points"]),
+    "bars": ("-x design --by workload --baseline ilp=1", [*DESIGNS, *WORKLOADS, "speedup", "geomean"]),
+    "heat": ("-x ilp -y design -z ipc --combine max", [*DESIGNS, "ipc (instructions/cycle)", "greatest of 4"]),
+    "pareto": ("-x area_mm2 -y time_us --by design", [*DESIGNS, "area_mm2 (mm²)", "of 16 designs"]),
+    "stalls": ("-y stalls", [*WORKLOADS, "issued", "memory", "Left out: 16 points that are not ok"]),
+}
+
+# It clicks as a reader would, and leaves what it saw in the page.
+PROBE = """<script>
+const heads = [...document.querySelectorAll('#designs th')], all = query => [...document.querySelectorAll(query)];
+const sorted = name => {
+  const head = heads.find(head => head.textContent == name);
+  head.querySelector('button').click();
+  return all('#designs tbody tr').map(row => row.cells[head.cellIndex].textContent);
+};
+document.title = JSON.stringify({
+  title: document.title, ran: typeof ran, text: document.body.innerText, scripts: all('script').length,
+  rising: sorted('sms'), falling: sorted('sms'), front: sorted('front'), ids: all('[id]').map(node => node.id),
+  links: all('*').flatMap(node => [...node.attributes]).filter(one => /href$|^src/.test(one.name)).map(one => one.value),
+  sizes: all('figure > svg').map(svg => svg.getBoundingClientRect().height),
+  overflow: document.documentElement.scrollWidth - innerWidth});
+</script>"""
+
+
+def svg_texts(svg):
+    """Without the joiner of no width that keeps gnuplot from decoding entities."""
+    nodes = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
+    return ["".join(node.itertext()).strip().replace("\u2060", "") for node in nodes]
+
+
+class Pictures(Case):
+    def setUp(self):
+        super().setUp()
+        self.warpfarm("run", self.write("job.json", json.dumps(JOB, ensure_ascii=False)), "-o", "out.h5")
+
+    def plot(self, options, *words, status=0):
+        return self.warpfarm("plot", "out.h5", *options.split(), *words, status=status)
+
+    def test_each_kind_in_each_format(self):
+        for kind, (options, expected) in KINDS.items():
+            with self.subTest(kind):
+                self.plot(options, "-o", "it's `plot`.svg")
+                in_svg = " ".join(svg_texts(self.read("it's `plot`.svg")))
+                with mock.patch.dict(os.environ, COLUMNS="100"):
+                    lines = self.plot(options)[0].splitlines()
+                self.assertLessEqual(max(map(len, lines)), 100)
+                for text in expected:
+                    self.assertIn(text, in_svg)
+                    self.assertIn(text, " ".join(lines))
+                self.plot(options, "-o", "plot.png")
+                magic, width, height = struct.unpack(">8s8xII", self.read("plot.png")[:24])
+                self.assertEqual(magic, b"\x89PNG\r\n\x1a\n")
+                self.assertGreater(width, height)
+        self.assertFalse((self.folder / "ran").exists())
+
+    def test_a_title_stays_text(self):
+        title = "".join(map(chr, range(33, 127))) + " `touch ran` \\U+0041 \\101 '"
+        self.plot("-x sms -o plot.svg", "--title", title)
+        self.assertIn(title, svg_texts(self.read("plot.svg")))
+
+    def test_values_and_axes(self):
+        rows = [row for row in self.export("out.h5") if row["status"] == "ok" and row["sms"] == "2"]
+        bar = re.search(r"(?m)^2 +([\d.]+)  █", self.plot("-x sms -y cycles --kind bars")[0])
+        mean = statistics.geometric_mean(int(row["cycles"]) for row in rows)
+        self.assertAlmostEqual(float(bar[1]), mean, delta=0.1)
+
+        text = self.plot("-x sms -y cycles")[0]
+        self.assertRegex(text, r"sms, log scale\n")
+        ticks = [tick.end() for tick in re.finditer(r"\d+", re.search(r"(?m)^ +2 +4 +8 +16$", text)[0])]
+        self.assertAlmostEqual(ticks[1] - ticks[0], ticks[3] - ticks[2], delta=2)
+        self.assertNotIn("with care", text)
+        for options in "-x sms", "-x workload --by sms":
+            text = self.plot(options, "--where", "sms * ilp < 64")[0]
+            self.assertIn("compare with care", text.replace("\n", " "))
+
+    def test_without_gnuplot(self):
+        with mock.patch.dict(os.environ, PATH=str(self.folder)):
+            self.assertIn("plots need gnuplot, which is not on PATH", self.plot("-x sms -o plot.svg", status=1)[1])
+            self.assertIn("lacks its plots", self.warpfarm("report", "out.h5", "-o", "out.html")[1])
+        self.assertFalse((self.folder / "plot.svg").exists())
+        self.assertIn(b"The fastest of 16 designs", self.read("out.html"))
+
+    def browse(self, page):
+        flags = (
+            "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
+            "--disable-component-update --disable-sync --window-size=1000,800 --dump-dom"
+        ).split() + ["--no-sandbox"] * (os.geteuid() == 0)
+        command = ["chromium", *flags, f"--user-data-dir={self.folder / 'profile'}", page.as_uri()]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+        title = re.search(r"<title>(\{.*?)</title>", done.stdout, re.DOTALL)
+        self.assertTrue(title, done.stderr)
+        return json.loads(html.unescape(title[1]))
+
+    @unittest.skipUnless(shutil.which("chromium"), "needs chromium")
+    def test_the_report_in_a_browser(self):
+        self.assertNotIn("warning", self.warpfarm("report", "out.h5", "--baseline=design==1+1", "-o", "out.html")[1])
+        seen = self.browse(self.write("probed.html", self.read("out.html").decode() + PROBE))
+        self.assertEqual((seen["title"], seen["ran"], seen["scripts"]), (JOB["meta"]["title"], "undefined", 2))
+        headings = "The best designs.*the baseline.*parameters matter.*stops helping.*What limits.*no result"
+        self.assertRegex(seen["text"], f"(?s){headings}.*Plots.*Designs.*Provenance.*rows_sha256")
+        for name in DESIGNS + WORKLOADS:
+            self.assertIn(name, seen["text"])
+        self.assertIn("That is every point with threads_per_sm=64", seen["text"])
+
+        self.assertEqual(seen["rising"], [sms for sms in ("2", "4", "8", "16") for _ in range(4)])
+        self.assertEqual(seen["falling"], seen["rising"][::-1])
+        self.assertEqual((seen["front"][0], seen["front"][-1]), ("yes", ""))
+
+        self.assertGreaterEqual(len(seen["sizes"]), 5)
+        self.assertGreater(min(seen["sizes"]), 150)
+        self.assertLessEqual(seen["overflow"], 0)
+        self.assertEqual(len(seen["ids"]), len(set(seen["ids"])))
+        self.assertLessEqual(set(seen["links"]), {f"#{name}" for name in seen["ids"]})  # so it needs no other file
+
+
+if __name__ == "__main__":
+    unittest.main()
