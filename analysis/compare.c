@@ -7,7 +7,9 @@
 #include "analysis/csv_number.h"
 #include "analysis/value.h"
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static bool has_fractions(const Column *column, size_t row_count) {
   for (size_t row = 0; row < row_count; row++) {
@@ -75,6 +77,53 @@ static bool read_numbers(const Comparison *comparison, Column *column, Error *er
   return true;
 }
 
+static int by_letters(const void *a, const void *b) {
+  return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+// The column's words, sorted by by_letters. Those that differ from another only in case are left out.
+static size_t list_sure_words(Arena *arena, const Column *column, size_t row_count, const char ***list) {
+  const char **words = *list = arena_alloc(arena, row_count, sizeof *words);
+  size_t count = 0, kept = 0;
+  for (size_t row = 0; row < row_count; row++) {
+    Value value = column_get(column, row);
+    if (value.kind == VALUE_WORD && (!count || value.word != words[count - 1])) words[count++] = value.word;
+  }
+  qsort(words, count, sizeof *words, by_letters);
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    bool sure = true;
+    for (; end < count && !by_letters(&words[first], &words[end]); end++) sure &= !strcmp(words[first], words[end]);
+    if (sure) words[kept++] = words[first];
+  }
+  return kept;
+}
+
+// People write V100, and spreadsheets add capitals unasked.
+static void match_case(Arena *arena, Comparison *comparison, const Column *own, Column *given) {
+  const char **words;
+  size_t count = list_sure_words(arena, own, comparison->own->row_count, &words);
+  bool noted = false;
+  for (Cell *cell = given->cells; cell < given->cells + comparison->other->row_count; cell++) {
+    const char *const *found = cell->word ? bsearch(&cell->word, words, count, sizeof *words, by_letters) : NULL;
+    if (!found || !strcmp(*found, cell->word)) continue;
+    if (!noted)
+      *VECTOR_ADD(arena, comparison->notes, 1) =
+          arena_printf(arena, "case is ignored in '%s', so '%.100s' is '%.100s'", given->name, cell->word, *found);
+    noted = true;
+    cell->word = *found;
+  }
+}
+
+// Reads the text of a file's column as the kind of the result's.
+static bool read_cells(Arena *arena, Comparison *comparison, const CsvFile *file, const Column *own, Column *given,
+                       Error *error) {
+  if (own->kind != VALUE_WORD)
+    return csv_number_respell(arena, file, comparison->other_path, given, error) &&
+           read_numbers(comparison, given, error);
+  match_case(arena, comparison, own, given);
+  return true;
+}
+
 static bool add_pair(Arena *arena, Comparison *comparison, Pair pair, Error *error) {
   Pairs *pairs = pair.own->role == ROLE_METRIC ? &comparison->metrics : &comparison->keys;
   for (size_t i = 0; i < pairs->count; i++)
@@ -109,8 +158,7 @@ bool compare_with_csv(Arena *arena, Comparison *comparison, CsvFile *file, const
     const Column *own = counterpart(arena, comparison, given, reading);
     if (!own) {
       *VECTOR_ADD(arena, comparison->unused, 1) = given->name;
-    } else if ((own->kind != VALUE_WORD && !(csv_number_respell(arena, file, comparison->other_path, given, error) &&
-                                             read_numbers(comparison, given, error))) ||
+    } else if (!read_cells(arena, comparison, file, own, given, error) ||
                !add_pair(arena, comparison, (Pair){own, given}, error)) {
       return false;
     }

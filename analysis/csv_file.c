@@ -13,6 +13,7 @@
 enum { TITLE_LINE_LIMIT = 20 };
 
 typedef struct {
+  const char *text;
   size_t line, cells;
   size_t used;            // without the empty cells that spreadsheets leave at the end
   size_t filled, numbers; // cells with any text, and those that start like a number
@@ -44,7 +45,7 @@ static bool seek_header(CsvScan *scan) {
 }
 
 static bool measure_row(CsvScan *scan, Row *row, Error *error) {
-  *row = (Row){.line = scan->line};
+  *row = (Row){.text = scan->at, .line = scan->line};
   for (CsvCell cell = {0}; !cell.last;) {
     if (!csv_scan_cell(scan, &cell))
       return error_set(error, "a quote is misplaced or not closed; quote the whole cell, and double the quotes in it");
@@ -60,7 +61,13 @@ static bool measure_row(CsvScan *scan, Row *row, Error *error) {
 static bool check_row(Row row, Row header, size_t count, char separator, Error *error) {
   if (count * header.used > CSV_CELL_LIMIT) return error_set(error, "more than %d cells", CSV_CELL_LIMIT);
   if (row.cells >= header.used && row.used <= header.used) return true;
-  error_format(error, "the row has %zu cells, but the header in line %zu has %zu", row.cells, header.line, header.used);
+  error_format(error, "the row has %zu cell%s, but the header in line %zu has %zu", row.cells, row.cells > 1 ? "s" : "",
+               header.line, header.used);
+  if (*row.text == '#' || *row.text == '`') {
+    error_append(error, "; %s",
+                 *row.text == '#' ? "comments stand above the header" : "leave out the ``` lines of Markdown");
+    return false;
+  }
   if (row.used > header.used && separator == ',')
     error_append(error, "; quote a cell that holds a comma, and write decimals with a point");
   if (count == 1 && row.used > header.used) error_append(error, "; start a title above the header with #");

@@ -3,9 +3,12 @@
 #include "analysis/table.h"
 
 #include "analysis/value.h"
+#include "sim/base/text.h"
 #include <assert.h>
+#include <locale.h>
 #include <math.h>
 #include <string.h>
+#include <wchar.h>
 
 const char *const role_words[ROLE_COUNT] = {"label", "parameter", "metric"};
 const char *const origin_words[ORIGIN_COUNT] = {"none", "set", "points", "sweep", "derive", "arch", "kernel"};
@@ -86,9 +89,21 @@ const char *table_cell_text(const Column *column, size_t row, int decimals, char
   return buffer;
 }
 
+// Our text is UTF-8 in any locale. A stray byte or a control character takes one column.
 int table_text_width(const char *text) {
+  static _Thread_local locale_t utf8;
   int width = 0;
-  for (; *text; text++) width += (*text & 0xc0) != 0x80;
+  for (; *text > 0 && *text < 0x7f; text++) width++;
+  if (!*text) return width;
+  if (!utf8) utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+  locale_t outer = uselocale(utf8);
+  for (size_t size; *text; text += size ? size : 1) {
+    wchar_t letter;
+    size = text_character_size(text);
+    bool known = mbrtowc(&letter, text, size, &(mbstate_t){0}) == size && wcwidth(letter) >= 0;
+    width += known ? wcwidth(letter) : 1;
+  }
+  uselocale(outer);
   return width;
 }
 

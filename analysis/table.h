@@ -55,6 +55,6 @@ bool column_varies(const Column *column, size_t row_count);
 // One number of decimals for a column, so that its points line up; and a cell as it is printed with them.
 int table_decimals(const Column *column, size_t row_count);
 const char *table_cell_text(const Column *column, size_t row, int decimals, char buffer[VALUE_TEXT_SIZE]);
-int table_text_width(const char *text); // characters, not bytes, of UTF-8
+int table_text_width(const char *text); // in columns of a terminal
 // For people: names above aligned columns, reals rounded to four or more digits, "-" where a value is missing.
 void table_print(const Table *table, FILE *out);

@@ -117,7 +117,7 @@ static bool show_file(Arena *arena, const char *path, Error *error) {
     return error_at(error, path, 0, "is a pipe, and 'show' must read its file twice");
   if (results_recognise(path)) return show_results(arena, path, error);
   if (trace_recognise(path)) return show_workload(arena, path, error);
-  const char *text = text_read(arena, path, error), *suffix = strrchr(path, '.');
+  const char *text = text_read_at_most(arena, path, JOB_FILE_LIMIT, error), *suffix = strrchr(path, '.');
   const Node *root = text ? document_parse(arena, path, text, error) : NULL;
   size_t job_keys = 0, arch_keys = 0;
   for (size_t i = 0; root && root->kind == NODE_MAP && i < root->count; i++) {

@@ -2,13 +2,10 @@
 // Two words with one hash are told apart by comparing them: the later one tries the next key.
 #include "driver/words.h"
 
-#include "sim/base/bits.h"
 #include <string.h>
 
 size_t words_add(Arena *arena, Words *words, const char *word) {
-  uint64_t key = 0;
-  for (const char *letter = word; *letter; letter++) key = mix64(key + (unsigned char)*letter);
-  for (;; key++) {
+  for (uint64_t key = map_key(word);; key++) {
     uint64_t *slot = map_slot(arena, &words->numbers, key);
     if (!*slot) {
       *VECTOR_ADD(arena, words->list, 1) = arena_printf(arena, "%s", word);

@@ -8,6 +8,7 @@
 #include "sim/base/bits.h"
 #include "sim/workload/macsim/index.h"
 #include <assert.h>
+#include <ctype.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,6 +93,11 @@ static bool gather(const Job *job, Inputs *inputs, Application application, Appl
   return true;
 }
 
+static bool check_room(size_t bytes, const char *what, Place place, Error *error) {
+  return bytes <= NAMES_BYTE_LIMIT ||
+         error_in(error, place, "too many %s: their names may take %d bytes in all", what, NAMES_BYTE_LIMIT);
+}
+
 static bool add_workload(const Job *job, Inputs *inputs, Application first, const Applications *others, Error *error) {
   Applications together = {0};
   if (!gather(job, inputs, first, &together, error)) return false;
@@ -104,7 +110,7 @@ static bool add_workload(const Job *job, Inputs *inputs, Application first, cons
   together.items->with.items = together.items + 1;
   together.items->with.count = together.count - 1;
   *VECTOR_ADD(job->arena, inputs->workloads, 1) = *together.items;
-  return true;
+  return check_room(inputs->workloads.count * NAME_EXTRA_BYTES, "workloads", first.place, error);
 }
 
 static bool list_entry(const Job *job, const JobWorkload *entry, Inputs *inputs, Error *error) {
@@ -155,11 +161,6 @@ static Application application_of(const Job *job, Mention cell, const Applicatio
 
 static bool same_application(const Application *a, const Application *b) {
   return a->name == b->name && !strcmp(a->path, b->path);
-}
-
-static bool check_room(size_t bytes, const char *what, Place place, Error *error) {
-  return bytes <= NAMES_BYTE_LIMIT ||
-         error_in(error, place, "too many %s: their names may take %d bytes in all", what, NAMES_BYTE_LIMIT);
 }
 
 static bool list_rows(const Job *job, const Column *column, Inputs *inputs, Error *error) {
@@ -252,8 +253,10 @@ static bool load_workloads(const Job *job, Inputs *inputs, Error *error) {
   name_workloads(job->arena, inputs->workloads.items, inputs->workloads.count);
   const Column *column = table_find(&job->points.table, "workload");
   if (column && !list_rows(job, column, inputs, error)) return false;
-  if (!inputs->workloads.count)
-    return error_set(error, "there is no workload to run; name one with --workload, or under 'workloads' in a job");
+  if (!inputs->workloads.count) {
+    error_format(error, "there is no workload to run; name one with --workload, or under 'workloads' in a job");
+    return job->path && error_locate(error, job->path, 0);
+  }
   if (!check_names(job, inputs, error)) return false;
   return open_workloads(job, inputs, error);
 }
@@ -301,10 +304,11 @@ static bool load_archs(const Job *job, Inputs *inputs, Error *error) {
   size_t listed_count = job->archs.count ? job->archs.count : 1;
   const Column *column = table_find(&job->points.table, "arch");
   uint32_t index;
-  for (size_t i = 0; !column && i < listed_count; i++)
-    if (!add_arch(job, listed[i], inputs, &index, error)) return false;
-  if (!column) return true;
   Words seen = {0};
+  for (size_t i = 0; !column && i < listed_count; i++)
+    if (words_add_new(job->arena, &seen, listed[i].text) && !add_arch(job, listed[i], inputs, &index, error))
+      return false;
+  if (!column) return true;
   uint32_t *by_text = arena_alloc(job->arena, job->points.table.row_count, sizeof *by_text);
   inputs->row_archs = arena_alloc(job->arena, job->points.table.row_count, sizeof(uint32_t));
   for (size_t row = 0; row < job->points.table.row_count; row++) {
@@ -346,12 +350,27 @@ static void warn_of_total_row(const Job *job, Inputs *inputs) {
                            job->points_place.file, job->points.lines[last], name));
 }
 
+// "#1" is a fair label, but "#small,4" is more likely a row that was meant to be left out.
+static void warn_of_commented_row(const Job *job, Inputs *inputs) {
+  const Table *table = &job->points.table;
+  if (!table->column_count || table_find(table, "design") != table->columns) return;
+  for (size_t row = 0; row < table->row_count; row++) {
+    const char *name = table->columns->cells[row].word;
+    if (!name || *name != '#' || isdigit((unsigned char)name[1])) continue;
+    words_add(job->arena, &inputs->warnings,
+              arena_printf(job->arena, "%s:%zu: the row '%.100s' runs as a design; below the header, # is no comment",
+                           job->points_place.file, job->points.lines[row], name));
+    return;
+  }
+}
+
 // Archs come first, since a typo in one should not wait for a large trace.
 bool inputs_load(const Job *job, Inputs *inputs, Error *error) {
   if (job->path) words_add(job->arena, &inputs->paths, job->path);
   if (job->points_place.file) words_add(job->arena, &inputs->paths, job->points_place.file);
   warn_of_empty_row(job, inputs);
   warn_of_total_row(job, inputs);
+  warn_of_commented_row(job, inputs);
   warn_if_replaced(job, "arch", inputs);
   warn_if_replaced(job, "workload", inputs);
   return load_archs(job, inputs, error) && load_workloads(job, inputs, error);

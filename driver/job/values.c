@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { PRODUCT_LIMIT = 10000, DECIMAL_LIMIT = 9 };
+enum { RUN_LIMIT = 10000000, PRODUCT_LIMIT = 10000, DECIMAL_LIMIT = 9 };
 static const char RANGE_FORMS[] = "write FIRST..LAST, FIRST..LAST+STEP or FIRST..LASTxFACTOR";
 
 static char *trimmed(Arena *arena, const char *start, const char *end) {
@@ -82,6 +82,9 @@ static bool add_item(Arena *arena, Values *values, const char *item, Error *erro
 }
 
 bool values_parse(Arena *arena, const char *text, Values *values, Error *error) {
+  size_t entries = values->runs.count + 1;
+  for (const char *letter = text; *letter; letter++) entries += *letter == ',';
+  if (entries > RUN_LIMIT) return error_set(error, "the list has more than %d entries", RUN_LIMIT);
   for (const char *end;; text = end + 1) {
     end = strchrnul(text, ',');
     if (!add_item(arena, values, trimmed(arena, text, end), error)) return false;

@@ -2,6 +2,7 @@
 #include "sim/base/document.h"
 
 #include "sim/base/bits.h"
+#include "sim/base/map.h"
 #include <string.h>
 #include <yaml.h>
 
@@ -26,6 +27,7 @@ typedef struct {
   yaml_parser_t parser;
   yaml_event_t event;
   VECTOR(Anchor) anchors;
+  Map newest;   // for a name's key, the count of anchors up to the last that has it
   Size size;    // of all so far
   size_t slack; // added to both limits
   int deepest;  // since the current node began
@@ -52,6 +54,7 @@ static bool next_event(Reader *reader) {
     error_append(reader->error, "; indent with blanks, not tabs");
   if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '`')
     error_append(reader->error, "; leave out the ``` lines of Markdown");
+  if (strstr(parser->problem, "<document start>")) error_append(reader->error, "; start a title above the keys with #");
   if (parser->context && strstr(parser->context, "alias"))
     error_append(reader->error, "; quote text that starts with *");
   return error_locate(reader->error, reader->file, parser->problem_mark.line + 1);
@@ -106,7 +109,7 @@ static bool read_items(Reader *reader, Node *node, int depth) {
 
 static bool read_alias(Reader *reader, Node *node, int depth) {
   const char *name = (const char *)reader->event.data.alias.anchor;
-  for (size_t i = reader->anchors.count; i--;) {
+  for (size_t i = *map_slot(reader->arena, &reader->newest, map_key(name)); i--;) {
     const Anchor *anchor = &reader->anchors.items[i];
     if (strcmp(anchor->name, name) != 0) continue;
     if (!grow(reader, node, anchor->size, depth + anchor->height)) return false;
@@ -142,7 +145,10 @@ static bool read_node(Reader *reader, Node *node, int depth) {
     if (!read_items(reader, node, depth + 1)) return false;
   }
   Size size = {reader->size.values - before.values, reader->size.bytes - before.bytes};
-  if (name) *VECTOR_ADD(reader->arena, reader->anchors, 1) = (Anchor){name, *node, size, reader->deepest - depth};
+  if (name) {
+    *VECTOR_ADD(reader->arena, reader->anchors, 1) = (Anchor){name, *node, size, reader->deepest - depth};
+    *map_slot(reader->arena, &reader->newest, map_key(name)) = reader->anchors.count;
+  }
   if (deepest_before > reader->deepest) reader->deepest = deepest_before;
   return true;
 }

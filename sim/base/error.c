@@ -84,9 +84,10 @@ static size_t edit_distance(const char *a, size_t a_length, const char *b, size_
 void suggestion_offer(Suggestion *suggestion, const char *name) {
   size_t typed_length = strlen(suggestion->typed), length = strlen(name);
   if (typed_length > NAME_LIMIT || length > NAME_LIMIT) return;
+  size_t most = typed_length >= 3 && strstr(name, suggestion->typed) ? NAME_LIMIT : (typed_length + 2) / 3;
+  if (max64(length, typed_length) - min64(length, typed_length) > most) return;
   size_t distance = edit_distance(suggestion->typed, typed_length, name, length);
-  bool near = distance <= (typed_length + 2) / 3 || (typed_length >= 3 && strstr(name, suggestion->typed));
-  if (!near || (suggestion->best && distance >= suggestion->distance)) return;
+  if (distance > most || (suggestion->best && distance >= suggestion->distance)) return;
   suggestion->best = name;
   suggestion->distance = distance;
 }

@@ -31,3 +31,9 @@ uint64_t *map_slot(Arena *arena, Map *map, uint64_t key) {
   entry->key = key;
   return &entry->value;
 }
+
+uint64_t map_key(const char *word) {
+  uint64_t key = 0;
+  for (; *word; word++) key = mix64(key + (unsigned char)*word);
+  return key;
+}

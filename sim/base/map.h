@@ -10,3 +10,5 @@ typedef struct {
 
 // The value of `key`, which is 0 for a new key. The pointer holds until the next call.
 uint64_t *map_slot(Arena *arena, Map *map, uint64_t key);
+// A key for a word. Two words can have the same.
+uint64_t map_key(const char *word);

@@ -72,6 +72,12 @@ static bool read_bytes(Arena *arena, struct archive *archive, const char *path, 
   }
 }
 
+static bool fail_binary(const char *text, size_t size, const char *path, size_t line, Error *error) {
+  if (size >= 4 && !memcmp(text, "PK\3\4", 4))
+    return error_at(error, path, 0, "is a workbook or another zip archive; save it as CSV or text, or unpack it");
+  return error_at(error, path, line, "holds a zero byte, so it is not UTF-8 text");
+}
+
 static bool from_utf16(Arena *arena, const char *path, char **text, size_t *size, Error *error) {
   if (!is_utf16(*text, *size)) return true;
   size_t room = 2 * *size;
@@ -89,7 +95,7 @@ static bool tidy(char *text, size_t size, const char *path, Error *error) {
   size_t line = 1, kept = 0;
   for (size_t i = size >= 3 && !memcmp(text, UTF8_MARK, 3) ? 3 : 0; i < size; i++) {
     char c = text[i];
-    if (!c) return error_at(error, path, line, "holds a zero byte, so it is not a text file");
+    if (!c) return fail_binary(text, size, path, line, error);
     if (c == '\r' && i + 1 < size && text[i + 1] == '\n') continue;
     if (c == '\r') c = '\n';
     line += c == '\n';

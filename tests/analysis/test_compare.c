@@ -133,6 +133,17 @@ static void headings_may_have_capitals_and_blanks(void **state) {
   assert_int_equal(comparison.join.paired, 1);
 }
 
+static void a_word_may_have_any_case_unless_that_tells_rows_apart(void **state) {
+  (void)state;
+  const Table *own = result("LLM", "arch,design,cycles\nv100,big,1\nv100,Big,2\nh100,small,3\n");
+  assert_true(compare_to(own, "arch,design,cycles\nV100,Big,2\nH100,Small,3\nv100,BIG,1\n", (CsvReading){0}));
+  assert_string_equal(printed(compare_print_csv), "arch,design,match,metric,value,reference,error\n"
+                                                  "v100,Big,paired,cycles,2,2,0\n"
+                                                  "h100,small,paired,cycles,3,3,0\n"
+                                                  "v100,BIG,unmatched,,,,\n");
+  assert_contains(printed(compare_print_pairing), "case is ignored in 'arch', so 'V100' is 'v100'");
+}
+
 static void the_profilers_homonyms_are_set_aside(void **state) {
   (void)state;
   const char *csv = "kernel,sms,registers_per_thread,stall_barrier,cycles\na,1,16,0.25,100\n";
@@ -194,6 +205,7 @@ int main(void) {
                                      cmocka_unit_test(equal_points_are_not_ambiguous),
                                      cmocka_unit_test(a_column_can_be_mapped_or_ignored),
                                      cmocka_unit_test(headings_may_have_capitals_and_blanks),
+                                     cmocka_unit_test(a_word_may_have_any_case_unless_that_tells_rows_apart),
                                      cmocka_unit_test(the_profilers_homonyms_are_set_aside),
                                      cmocka_unit_test(bad_input_is_named),
                                      cmocka_unit_test(two_results_pair_on_what_tells_rows_apart)};

@@ -59,12 +59,14 @@ static void a_mistake_names_its_line(void **state) {
                                   {"a\nb\ncaf\xe9\n", "in.csv:3: is not UTF-8"},
                                   {"a,a\n", "in.csv:1: column 'a' is given twice"},
                                   {"a,,b\n1,2,3\n", "in.csv:1: column 2 has no name"},
-                                  {"a,b\n\"1\n\",2\n\n3\n", "in.csv:5: the row has 1 cells"},
+                                  {"a,b\n\"1\n\",2\n\n3\n", "in.csv:5: the row has 1 cell,"},
                                   {"My runs, again\na,b,c\n1,2,3\n", "start a title above the header with #"},
                                   {",a,b\n0,1,2\n", "index=False"},
                                   {"a\n1200,5\n", "write decimals with a point"},
                                   {"a,b\n\"1\"x,2\n", "in.csv:2: a quote"},
-                                  {"Runs\n\na,b\n1,2\n3\n", "in.csv:5: the row has 1 cells, but the header in line 3"},
+                                  {"Runs\n\na,b\n1,2\n3\n", "in.csv:5: the row has 1 cell, but the header in line 3"},
+                                  {"a,b\n1,2\n# done\n", "comments stand above the header"},
+                                  {"```\na,b\n1,2\n```\n", "leave out the ``` lines"},
                                   {"a,b\n1,2,3\n", "in.csv:2: the row has 3 cells"},
                                   {"a,b\n1,2\n\"3,4\n5,6\n", "in.csv:3: a quote"}};
   for (size_t i = 0; i < LENGTH(cases); i++) assert_contains(through(cases[i][0], print_csv), cases[i][1]);
@@ -93,6 +95,7 @@ static void a_decimal_comma_is_read_but_never_guessed(void **state) {
 
 static void a_printed_table_lines_up(void **state) {
   (void)state;
+  assert_string_equal(through("a,n\n表示,1\nbu\xcc\x88,2\n", table_print), "a     n\n表示  1\nbu\xcc\x88    2\n");
   assert_string_equal(through("name,n,ipc\nµs,1000,3.14159\nlonger,,0.5\n", table_print), "name       n    ipc\n"
                                                                                           "µs      1000  3.142\n"
                                                                                           "longer     -  0.500\n");

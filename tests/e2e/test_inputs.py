@@ -15,6 +15,10 @@ FILES = {
     "ma puce.yaml": "base: v100\ntitle: Größe\nsms: 2\n",
     "mes points.csv": 'design,clock_mhz,policy\n"1,5",1200.5,lrr\nbüro,900,gto\n',
 }
+LAUNCH = (
+    "-grid dim = (1,1,1)\n-block dim = (32,1,1)\n-accelsim tracer version = 5\n"
+    "#BEGIN_TB\nthread block = 0,0,0\nwarp = 0\ninsts = 1\n0000 ffffffff 0 EXIT 0 0 0\n#END_TB\n"
+)
 SAVINGS = {
     "a byte order mark and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
@@ -59,6 +63,7 @@ class AsSaved(Case):
             ({"job": "workloads: chain\nset:\n\tsms: 4\n"}, "indent with blanks, not tabs"),
             ({"job": "workloads: chain\nset:\n\xa0\xa0sms: 4\n"}, "line 3 has a no-break space"),
             ({"job": "```yaml\nworkloads: chain\n```\n"}, "Markdown"),
+            ({"job": ""}, "job.yaml: there is no workload"),
             ({"job": "Workloads: chain\n"}, "did you mean 'workloads'"),
             ({"job": "workloads: chain\nset:\n  clock_mhz: 1200,5\n"}, "decimals with a point"),
             ({"arch": "base:\xa0v100\nsms: 2\n"}, "line 1 has a no-break space"),
@@ -67,11 +72,21 @@ class AsSaved(Case):
             ({"points": 'sms,clock_mhz\n1,"1,200"\n'}, "points.csv:2: clock_mhz is '1,200', which could be"),
             ({"points": "sms,Remarks\n1,old\n2,3\n"}, "put # before the name"),
             ({"points": "sms,SMS\n1,2\n"}, "column 'sms' is given twice"),
+            ({"points": "PK\3\4\24\0"}, "points.csv: is a workbook"),
             ({"points": "policy\nGTO\n"}, "did you mean 'gto'"),
         ]:
             with self.subTest(message):
                 self.assertIn(message, self.run_files(status=2, **changed)[1])
         self.assertIn("csv:3: the row 'Total' runs", self.run_files(points="design,sms\na,1\nTotal,1\n")[1])
+        self.assertIn("csv:3: the row '#old' runs", self.run_files(points="design,sms\n#1,1\n#old,1\n")[1])
+
+    def test_a_list_of_launches_loses_none(self):
+        self.write("KERNEL-1.TRACEG", LAUNCH)
+        self.write("kernel-2.traceg", LAUNCH)
+        listed = "MemcpyHtoD,0x0,4\r\n\tKERNEL-1.TRACEG \r\n\r\n# kernel-3.traceg\r\nkernel-2.traceg"
+        for encoding in "utf-8-sig", "utf-16":
+            (self.folder / "kernelslist.g").write_bytes(listed.encode(encoding))
+            self.assertIn('"warp_instructions": 2,', self.warpfarm("sim", ".", "--json", "--no-reruns")[0])
 
     def test_measurements_from_a_spreadsheet(self):
         self.run_files("-o", "out.h5")
@@ -121,6 +136,8 @@ class Limits(Case):
         for flags, mib in [(self.JOB, 256), (self.KERNEL, 16), (self.ARCH, 1), (self.POINTS, 1024)]:
             self.refused(flags, "# padding\n" * 10000, f"larger than {mib} MiB", size=(mib << 20) + 1)
         self.refused(self.ARCH, gzip.compress(b"#" * (1 << 20)) * 2000, "larger than 1 MiB")
+        self.refused(self.KERNEL, "kernel-1.traceg\n" * 10000, "larger than 256 MiB", size=(256 << 20) + 1)
+        self.refused(self.KERNEL, gzip.compress(b"\n" * (1 << 20)) * 2000, "larger than 16 MiB")
         self.refused(self.POINTS, "sms\n", "input:2: holds a zero byte", size=1 << 30)
 
     def test_yaml(self):
@@ -128,12 +145,16 @@ class Limits(Case):
         self.refused(self.JOB, laughs("x", 40, copies=1), "nested more than 32 deep, with aliases")
         self.refused(self.JOB, laughs("x", 9), "more than 10000000 values, with aliases")
         self.refused(self.JOB, laughs("x" * 100000, 5), "more than 256 MiB of text, with aliases")
+        anchors = "".join(f"&a{i} x," for i in range(50000))
+        self.refused(self.JOB, f"[{anchors}{'*a0,' * 200000}*b]", "no anchor 'b'")
         self.refused(self.ARCH, "".join(f"k{i}: 1\n" for i in range(10001)), "more than 10000 keys")
 
     def test_jobs(self):
         self.refused(self.JOB, "sweep:\n  a: " + "1..2x1.0001," * 100000 + "1", "more than 10000 values")
         self.refused(self.JOB, "sweep:\n" + "".join(f"  a{i}: 1..2\n" for i in range(513)), "at most 512 parameters")
         self.refused(self.JOB, "workloads: chain\nsweep: {sms: 1..4096, l2_kib: 1024..999999}", "more than 10^9 points")
+        self.refused(self.JOB, "sweep:\n  a: " + "1," * 10**7 + "1", "more than 10000000 entries")
+        self.refused(self.JOB, "workloads: [" + "chain," * 100000 + "]", "too many workloads")
         self.refused(self.JOB, "workloads: chain\nwhere: " + "(" * 100000, "more than 200 operations deep")
         wide = ", ".join(f"a{i}: 1" for i in range(2001))
         self.refused(self.JOB, f"points: [{{{wide}}}" + ", {}" * 100000 + "]", "more than 200000000 cells")
@@ -142,6 +163,7 @@ class Limits(Case):
     def test_kernels(self):
         start = "kernel k\nlaunch warps = 1\n"
         self.refused(self.KERNEL, start + "const a = 1" + " + 1" * 2000, "longer than 4096 bytes")
+        self.refused(self.KERNEL, start + "nop\n" * 500000, "more than 500000 statements")
         self.refused(self.KERNEL, start + "if 1 {\n" * 33, "nested more than 32 deep")
         self.refused(self.KERNEL, start + "unroll i < 1 << 60 {\nnop\n}\n", "more than 65536 instructions")
         self.refused(self.KERNEL, start + "nop\nunroll i < 1 << 60 {\n}\n", "too large once unrolled")

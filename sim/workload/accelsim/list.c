@@ -11,13 +11,15 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { LIST_BYTE_LIMIT = 256 << 20 };
+
 typedef enum { FILE_OTHER, FILE_LIST, FILE_LAUNCH } FileKind;
 
 static bool starts_with(const char *text, const char *start) { return !strncmp(text, start, strlen(start)); }
 
 // In a list. People who edit one also write folders before the names.
 static bool names_launch(const char *line) {
-  return *line != '#' && (starts_with(line, "kernel") || strstr(line, ".trace"));
+  return *line != '#' && (!strncasecmp(line, "kernel", strlen("kernel")) || strcasestr(line, ".trace"));
 }
 
 static FileKind file_kind(const char *path) {
@@ -58,7 +60,7 @@ static const char *find_launch(Arena *arena, const char *list, const char *name)
 }
 
 static bool load_list(Loader *loader, const char *list) {
-  char *rest = text_read(&loader->own, list, loader->error);
+  char *rest = text_read_at_most(&loader->own, list, LIST_BYTE_LIMIT, loader->error);
   if (!rest) return false;
   for (size_t number = 1; rest; number++) {
     char *line = strsep(&rest, "\n");

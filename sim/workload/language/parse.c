@@ -12,6 +12,7 @@ typedef Statement *(*StatementParser)(Parser *parser);
 static Statement *parse_statements(Parser *parser);
 
 static Statement *create(Parser *parser, StatementKind kind) {
+  if (++parser->statements > STATEMENT_LIMIT) scan_fail(parser, "there are more than %d statements", STATEMENT_LIMIT);
   Statement *statement = arena_alloc(parser->arena, 1, sizeof *statement);
   *statement = (Statement){.kind = kind, .line = parser->line};
   return statement;
@@ -244,8 +245,10 @@ static void parse_file(Parser *parser) {
   Source *source = parser->source;
   for (size_t i = 0; i < LENGTH(built_in); i++) name_declare(parser, built_in[i], NULL);
   scan_next_line(parser);
+  if (!parser->at)
+    scan_fail(parser, "is neither a trace nor a kernel, as it %s", parser->line ? "has no code" : "is empty");
   if (!scan_take(parser, "kernel"))
-    scan_fail(parser, "is neither a trace nor a kernel, which starts with 'kernel NAME'");
+    scan_fail(parser, "is neither a trace nor a kernel, which starts with 'kernel NAME'; found '%.40s'", parser->at);
   source->name = scan_name(parser, "the kernel's name");
   source->description = scan_string(parser);
   scan_next_line(parser);

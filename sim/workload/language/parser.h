@@ -3,7 +3,7 @@
 #pragma once
 #include "sim/workload/language/source.h"
 
-enum { LINE_LENGTH_LIMIT = 4096, NAME_COUNT_LIMIT = 4096, NESTING_LIMIT = 32 };
+enum { LINE_LENGTH_LIMIT = 4096, NAME_COUNT_LIMIT = 4096, NESTING_LIMIT = 32, STATEMENT_LIMIT = 500000 };
 
 typedef struct {
   const char *text;
@@ -21,7 +21,7 @@ typedef struct {
   const char *at;   // NULL after the last line
   size_t line;
   char text[LINE_LENGTH_LIMIT + 1]; // the line, without comment
-  uint32_t depth, loop_depth;
+  uint32_t depth, loop_depth, statements;
   bool launched;
   VECTOR(Name) names;
   VECTOR(KernelParam) params;

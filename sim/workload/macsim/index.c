@@ -90,10 +90,10 @@ static MacsimKind kind_of_file(Arena *arena, const char *path) {
   if (stat(path, &status) || !S_ISREG(status.st_mode) || status.st_size > FILE_BYTE_LIMIT) return MACSIM_OTHER;
   const char *line = NULL;
   if (text_open(&lines, path, &ignored))
-    while ((line = text_next(&lines, &length, &ignored)) && !length) continue;
+    while ((line = text_next(&lines, &length, &ignored)) && !length && lines.position < TEXT_LINE_LIMIT) continue;
   // This look spares a large trace of another kind from being read whole. UTF-16 gives no line.
   bool plausible =
-      line ? strchr("0123456789nNpPxXaAiI", line[strspn(line, " \t-")]) && !strchr(line, '=') : lines.failed;
+      line ? length && strchr("0123456789nNpPxXaAiI", line[strspn(line, " \t-")]) && !strchr(line, '=') : lines.failed;
   text_close(&lines);
   Scanner scanner = {.line = 1, .at = plausible ? text_read_at_most(arena, path, FILE_BYTE_LIMIT, &ignored) : NULL};
   int64_t number;

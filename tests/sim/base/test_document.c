@@ -13,6 +13,9 @@ static void a_tree_keeps_order_lines_and_aliases(void **state) {
   assert_int_equal(document_parse(&arena, "f", "# nothing\n", &error)->kind, NODE_MAP);
   root = document_parse(&arena, "f", "[null, ~, 'null']", &error);
   for (size_t i = 0; i < 3; i++) assert_string_equal(root->items[i].text, i < 2 ? "" : "null");
+  root = document_parse(&arena, "f", "[&a 1, &b 2, *a, &a 3, *a]", &error);
+  assert_string_equal(root->items[2].text, "1");
+  assert_string_equal(root->items[4].text, "3");
   arena_free(&arena);
 }
 
@@ -23,6 +26,7 @@ static void each_fault_names_its_line(void **state) {
       {"a: 1\nb: [1\nc: 2\n", "f:3: broken YAML"},
       {"a: 1\nb: *x\n", "f:2: no anchor 'x'"},
       {"a: */traces\n", "quote text that starts with *"},
+      {"My sweep\n# note\na: 1\n", "start a title above the keys with #"},
       {"a: 1\n---\nb: 1\n", "f:3: a second YAML document"},
       {"a: 1\nb: caf\xe9 x\n", "f:2: "},
       {"a: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]", "f:1: nested"}};

@@ -146,7 +146,8 @@ static void expect_mistake(const char *text, const char *message) {
 static void each_mistake_names_its_line_and_cause(void **state) {
   (void)state;
   const char *const cases[][2] = {
-      {"", "k.wfk: is neither a trace nor a kernel"},
+      {"", "k.wfk: is neither a trace nor a kernel, as it is empty"},
+      {"\n```\nkernel k\n", ":2: is neither a trace nor a kernel, which starts with 'kernel NAME'; found '```'"},
       {"kernel k\nnop\n", ":2: the code starts before the launch"},
       {"kernel k\nlaunch blocks = 2\n", ":2: a launch gives the size of a block once"},
       {"kernel k\nlaunch wraps = 2\n", "did you mean 'warps'"},
