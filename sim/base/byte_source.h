@@ -1,14 +1,10 @@
-// A source of bytes, such as a file that is being decompressed, and a way to run one on another thread.
+// A stream of bytes, which are lent and not copied.
 #pragma once
 #include "sim/base/error.h"
 
 typedef struct {
-  // Gives from 1 to `size` bytes, or 0 at the end.
-  bool (*read)(void *context, char *buffer, size_t size, size_t *count, Error *error);
+  // Gives the next bytes, which are valid until the next call. There are none only at the end.
+  bool (*lend)(void *context, const char **bytes, size_t *count, Error *error);
   void (*close)(void *context);
   void *context;
 } ByteSource;
-
-// Replaces the source with one that gives the same bytes, and then the same failure, but works ahead of its reader.
-// If no thread can be had, the source stays as it is.
-void byte_source_read_ahead(ByteSource *source);

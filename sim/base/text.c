@@ -11,13 +11,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 1 << 16, THREAD_BYTES = 1 << 19 };
-static const char UTF8_MARK[] = "\xef\xbb\xbf";
+enum { CHUNK_BYTES = 1 << 16, THREAD_BYTES = 1 << 19, TAR_MARK_OFFSET = 257 };
 
 static bool fail_archive(struct archive *archive, const char *path, Error *error) {
   const char *cause = archive_error_string(archive);
-  return error_at(error, path, 0, "cut off or damaged after %lld bytes (%s)",
-                  (long long)archive_filter_bytes(archive, -1), cause ? cause : "the compressed data end early");
+  struct stat status;
+  long long offset = archive_filter_bytes(archive, -1); // unknown if the very first read failed
+  bool is_known = offset >= 0 || stat(path, &status);
+  return error_at(error, path, 0, "cut off or damaged %s %lld bytes (%s)", is_known ? "after" : "within its",
+                  is_known ? offset : (long long)status.st_size, cause ? cause : "the compressed data end early");
 }
 
 bool path_is_folder(const char *path) {
@@ -93,6 +95,8 @@ static bool from_utf16(Arena *arena, const char *path, char **text, size_t *size
 
 static bool tidy(char *text, size_t size, const char *path, Error *error) {
   size_t line = 1, kept = 0;
+  if (size >= TAR_MARK_OFFSET + 5 && !memcmp(text + TAR_MARK_OFFSET, "ustar", 5) && memchr(text, 0, TAR_MARK_OFFSET))
+    return error_at(error, path, 0, "is a tar archive; unpack it first");
   for (size_t i = size >= 3 && !memcmp(text, UTF8_MARK, 3) ? 3 : 0; i < size; i++) {
     char c = text[i];
     if (!c) return fail_binary(text, size, path, line, error);
@@ -118,35 +122,19 @@ char *text_read_at_most(Arena *arena, const char *path, size_t limit, Error *err
   return ok && from_utf16(arena, path, &text, &size, error) && tidy(text, size, path, error) ? text : NULL;
 }
 
-enum { LINE_END_MARGIN = 16, BUFFER_BYTES = TEXT_LINE_LIMIT + CHUNK_BYTES + 2 * LINE_END_MARGIN };
-
-// Copies the bytes before the first CR, LF or zero, and counts them. It may touch LINE_END_MARGIN more on both sides.
-static inline size_t copy_line(char *to, const char *text) {
-#ifdef __SSE2__
-  for (size_t length = 0;; length += LINE_END_MARGIN) {
-    __m128i bytes = _mm_loadu_si128((const __m128i *)(text + length));
-    _mm_storeu_si128((__m128i *)(to + length), bytes);
-    __m128i ends = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\n')), _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\r')));
-    uint32_t found = (uint32_t)_mm_movemask_epi8(_mm_or_si128(ends, _mm_cmpeq_epi8(bytes, _mm_setzero_si128())));
-    if (found) return length + lowest_bit(found);
-  }
-#else
-  size_t length = strcspn(text, "\r\n");
-  memcpy(to, text, length);
-  return length;
-#endif
-}
-
 typedef struct {
   struct archive *archive; // NULL for an empty file
   const char *path;
 } File;
 
-static bool read_file(void *context, char *buffer, size_t size, size_t *count, Error *error) {
+static bool lend_file(void *context, const char **bytes, size_t *count, Error *error) {
   const File *file = context;
-  la_ssize_t got = file->archive ? archive_read_data(file->archive, buffer, min64(size, CHUNK_BYTES)) : 0;
-  *count = got < 0 ? 0 : (size_t)got;
-  return got >= 0 || fail_archive(file->archive, file->path, error);
+  const void *block = NULL;
+  la_int64_t offset;
+  int status = file->archive ? archive_read_data_block(file->archive, &block, count, &offset) : ARCHIVE_EOF;
+  *bytes = block;
+  if (status != ARCHIVE_OK) *count = 0;
+  return status == ARCHIVE_OK || status == ARCHIVE_EOF || fail_archive(file->archive, file->path, error);
 }
 
 static void close_file(void *context) {
@@ -154,12 +142,8 @@ static void close_file(void *context) {
   free(context);
 }
 
-bool text_open_source(TextLines *lines, const char *path, ByteSource source, Error *error) {
-  *lines = (TextLines){.path = path, .source = source};
-  lines->next = lines->end = lines->buffer = malloc(2 * BUFFER_BYTES); // the second half is for the batch
-  if (!lines->buffer) return error_memory(error);
-  memset(lines->end, 0, LINE_END_MARGIN);
-  return true;
+void text_open_source(TextLines *lines, const char *path, ByteSource source) {
+  *lines = (TextLines){.path = path, .splitter = {.source = source, .path = path}};
 }
 
 bool text_open(TextLines *lines, const char *path, Error *error) {
@@ -167,82 +151,56 @@ bool text_open(TextLines *lines, const char *path, Error *error) {
   File *file = calloc(1, sizeof *file);
   if (!file) return error_memory(error);
   file->path = path;
-  return text_open_source(lines, path, (ByteSource){read_file, close_file, file}, error) &&
-         open_bytes(&file->archive, path, error);
+  text_open_source(lines, path, (ByteSource){lend_file, close_file, file});
+  return open_bytes(&file->archive, path, error);
 }
 
-// Keeps the unfinished line, and reads on behind it.
-static bool refill(TextLines *lines, Error *error) {
-  size_t kept = (size_t)(lines->end - lines->next), count;
-  lines->next = memmove(lines->buffer, lines->next, kept);
-  if (!lines->source.read(lines->source.context, lines->buffer + kept, CHUNK_BYTES, &count, error)) return false;
-  if (lines->fetched < THREAD_BYTES && (lines->fetched += count) >= THREAD_BYTES)
-    byte_source_read_ahead(&lines->source);
-  lines->drained = count == 0;
-  lines->end = lines->buffer + kept + count;
-  memset(lines->end, 0, LINE_END_MARGIN);
-  return true;
-}
-
-// Takes the lines that are whole and good. Returns where the first of the others stops.
-static const char *split_batch(TextLines *lines) {
-  char *first = lines->tidy_line = lines->buffer + BUFFER_BYTES, *to = first, *line = lines->next, *stop = line;
-  // One byte past a line's end must be in, to tell CR from CRLF.
-  const char *end = lines->end, *last_stop = lines->drained ? end + 1 : end - 1;
-  uint32_t count = 0;
-  while (count < TEXT_BATCH_LINES && line < end) {
-    size_t length = copy_line(to, line);
-    stop = line + length;
-    if (stop >= last_stop || length > TEXT_LINE_LIMIT || (!*stop && stop < end)) break;
-    while (length && (line[length - 1] == ' ' || line[length - 1] == '\t')) length--;
-    lines->lengths[count++] = (uint32_t)length;
-    to[length] = '\0';
-    to += length + (length != 0);
-    line = stop + (stop < end);
-    if (stop[0] == '\r' && stop[1] == '\n') line++;
-  }
-  if (lines->hash) sha256_add(lines->hash, first, (size_t)(to - first));
-  lines->position += (uint64_t)(line - lines->next);
-  lines->next = line;
-  lines->count = count;
-  lines->taken = 0;
-  return stop;
-}
-
-// Lines are split many at a time, so that they can be hashed in one piece.
-static bool split(TextLines *lines, Error *error) {
-  for (;;) {
-    if (!lines->position && !strncmp(lines->next, UTF8_MARK, 3)) lines->next += lines->position = 3;
-    const char *stop = split_batch(lines);
-    if (lines->count) return true;
-    if (stop - lines->next > TEXT_LINE_LIMIT)
-      return error_at(error, lines->path, lines->line + 1, "the line is longer than 1 MiB");
-    if (stop < lines->end && !*stop)
-      return error_at(error, lines->path, lines->line + 1, "holds a zero byte, so it is not UTF-8 text");
-    if (lines->drained) return true;
-    if (!refill(lines, error)) return false;
-  }
+static const LineBatch *next_batch(TextLines *lines) {
+  if (!lines->ahead && lines->position >= THREAD_BYTES) lines->ahead = read_ahead_start(&lines->splitter);
+  if (lines->ahead) return read_ahead_next(lines->ahead);
+  if (!lines->own && !(lines->own = malloc(sizeof *lines->own))) return NULL;
+  splitter_fill(&lines->splitter, lines->own);
+  return lines->own;
 }
 
 bool text_split(TextLines *lines, Error *error) {
-  lines->failed = !split(lines, error);
-  return lines->count;
+  const LineBatch *batch = lines->batch;
+  if (!batch || !batch->last) {
+    if ((lines->failed = !(batch = lines->batch = next_batch(lines)))) return error_memory(error);
+    if (lines->hash) sha256_add(lines->hash, batch->text, batch->size);
+    lines->position = batch->position;
+    lines->text = batch->text;
+    lines->count = batch->count;
+    lines->taken = 0;
+    if (batch->count) return true;
+  }
+  if ((lines->failed = batch->failed)) *error = batch->error;
+  return false;
+}
+
+bool text_stops_in_line(const TextLines *lines, size_t line) {
+  return lines->batch && lines->batch->unended && lines->taken == lines->count && line == lines->line;
 }
 
 size_t text_bytes(TextLines *lines, void *buffer, size_t size, Error *error) {
+  Splitter *splitter = &lines->splitter;
   size_t filled = 0;
   while (filled < size && !lines->drained) {
-    size_t count = 0;
-    lines->failed = !lines->source.read(lines->source.context, (char *)buffer + filled, size - filled, &count, error);
-    lines->drained = !count;
+    lines->failed = !splitter_fetch(splitter, error);
+    if ((lines->drained = splitter->next == splitter->end)) break;
+    size_t count = min64(size - filled, (size_t)(splitter->end - splitter->next));
+    memcpy((char *)buffer + filled, splitter->next, count);
+    splitter->next += count;
     filled += count;
   }
   return filled;
 }
 
 void text_close(TextLines *lines) {
-  if (lines->source.close) lines->source.close(lines->source.context);
-  free(lines->buffer);
+  const ByteSource *source = &lines->splitter.source;
+  if (lines->ahead) read_ahead_stop(lines->ahead);
+  if (source->close) source->close(source->context);
+  free(lines->own);
   *lines = (TextLines){0};
 }
 

@@ -2,11 +2,11 @@
 // order mark, and end its lines with LF, CRLF or CR. UTF-16 with a byte order mark is read by text_read alone.
 #pragma once
 #include "sim/base/arena.h"
-#include "sim/base/byte_source.h"
+#include "sim/base/read_ahead.h"
 #include "sim/base/sha256.h"
 #include <stdint.h>
 
-enum { TEXT_LINE_LIMIT = 1 << 20, TEXT_FILE_LIMIT = 1 << 30, TEXT_BATCH_LINES = 512 };
+enum { TEXT_FILE_LIMIT = 1 << 30 };
 
 bool path_is_folder(const char *path);
 
@@ -21,30 +21,51 @@ typedef struct {
   bool failed;
   uint64_t position; // bytes of the file that have been split into lines
   Sha256 *hash;      // if set, it gets each line that is not blank, with a zero byte for its end
-  // The bytes that have been read.
-  ByteSource source;
-  uint64_t fetched;
-  char *buffer, *next, *end;
-  bool drained;
-  // The batch of lines that has been split from them.
-  char *tidy_line;
-  uint32_t lengths[TEXT_BATCH_LINES], count, taken;
+  bool drained;      // for text_bytes
+  Splitter splitter;
+  LineBatch *own; // which is filled here, until `ahead` takes over
+  ReadAhead *ahead;
+  const LineBatch *batch; // being read
+  const char *text;       // of its next line
+  uint32_t count, taken;
 } TextLines;
 
 bool text_open(TextLines *lines, const char *path, Error *error);
 // The lines of another source. text_close closes it.
-bool text_open_source(TextLines *lines, const char *path, ByteSource source, Error *error);
+void text_open_source(TextLines *lines, const char *path, ByteSource source);
 bool text_split(TextLines *lines, Error *error); // for text_next alone
 
 // The next line without its end and trailing blanks, valid until the next call. NULL at the end, or with `failed` set.
 static inline const char *text_next(TextLines *lines, size_t *length, Error *error) {
   if (lines->taken == lines->count && !text_split(lines, error)) return NULL;
-  const char *line = lines->tidy_line;
+  const char *line = lines->text;
   lines->line++;
-  if (!(*length = lines->lengths[lines->taken++])) return "";
-  lines->tidy_line += *length + 1;
+  if (!(*length = lines->batch->lengths[lines->taken++])) return "";
+  lines->text += *length + 1;
   return line;
 }
+
+// The next lines, as far as they are at hand. They lie as in a LineBatch.
+typedef struct {
+  const char *text;
+  const uint32_t *lengths;
+  uint32_t count;
+} LineRun;
+
+// After text_next has given a line.
+static inline LineRun text_peek(const TextLines *lines) {
+  return (LineRun){lines->text, lines->batch->lengths + lines->taken, lines->count - lines->taken};
+}
+
+// Passes over the first lines of that run, which reach up to `end`.
+static inline void text_skip(TextLines *lines, size_t count, const char *end) {
+  lines->line += count;
+  lines->taken += (uint32_t)count;
+  lines->text = end;
+}
+
+// Whether that line has been read, and is the last, and has no end.
+bool text_stops_in_line(const TextLines *lines, size_t line);
 
 // In place of text_next, for a binary file. Gives fewer bytes than `size` only at the end, or with `failed` set.
 size_t text_bytes(TextLines *lines, void *buffer, size_t size, Error *error);

@@ -17,9 +17,14 @@ typedef struct {
 #define CURSOR_FAIL(cursor, ...)                                                                                       \
   error_at((cursor)->loader->error, (cursor)->loader->lines.path, (cursor)->loader->lines.line, __VA_ARGS__)
 
-static inline bool cursor_locate(const Cursor *cursor) {
-  return error_locate(cursor->loader->error, cursor->loader->lines.path, cursor->loader->lines.line);
+static inline bool cursor_locate_at(const Cursor *cursor, size_t line) {
+  const Loader *loader = cursor->loader;
+  if (text_stops_in_line(&loader->lines, line))
+    error_append(loader->error, "; the file may be cut off, as it ends here");
+  return error_locate(loader->error, loader->lines.path, line);
 }
+
+static inline bool cursor_locate(const Cursor *cursor) { return cursor_locate_at(cursor, cursor->loader->lines.line); }
 
 static inline bool cursor_advance(Cursor *cursor) {
   TextLines *lines = &cursor->loader->lines;

@@ -27,6 +27,7 @@ typedef struct SiteText {
   const char *text; // from ndst to width
   uint32_t length, pc;
   bool exits;
+  bool is_plain; // nothing after its width matters
 } SiteText;
 
 uint32_t instructions_find_pc(const char *line, const uint32_t *counts, size_t count) {
@@ -50,6 +51,7 @@ static bool add_site(Instructions *instructions, const Site *site, const char *t
   if (site->length > SITE_TEXT_LIMIT)
     return error_set(error, "the opcode and the registers take more than %d bytes", SITE_TEXT_LIMIT);
   bool listed = site->has_addresses && class_has_access(site->instruction.kind);
+  bool is_plain = !class_has_access(site->instruction.kind) && !(site->traits & TRAIT_AWAITS_COPIES);
   char *room = arena_alloc(arena, 2 * site->length + PC_AND_MASK_ROOM, 1);
   Tail *tail = listed ? arena_alloc(arena, 1, sizeof *tail) : NULL;
   *VECTOR_ADD(arena, instructions->sites, 1) = (SiteText){.head = room + site->length,
@@ -58,13 +60,30 @@ static bool add_site(Instructions *instructions, const Site *site, const char *t
                                                           .text = memcpy(room, text, site->length),
                                                           .length = (uint32_t)site->length,
                                                           .pc = pc,
-                                                          .exits = !strncmp(site->opcode, "EXIT", 4)};
+                                                          .exits = !strncmp(site->opcode, "EXIT", 4),
+                                                          .is_plain = is_plain};
   decoder_add_site(instructions->decoder, pc, site->opcode, &site->instruction, site->traits);
   return true;
 }
 
-static bool starts_with_fields(const char *line, size_t length, const char *fields, size_t count) {
-  return count <= length && (unsigned char)line[count] <= ' ' && !memcmp(line, fields, count);
+// Spelled out for the usual sizes, as a call of memcmp costs more than the comparison.
+static inline bool same_bytes(const char *a, const char *b, size_t count) {
+#ifdef __SSE2__
+  enum { PART = sizeof(__m128i), PARTS = 3 };
+  if (count >= PART && count <= PARTS * PART) {
+    const size_t offsets[PARTS] = {0, (count - PART) / 2, count - PART};
+    __m128i same = _mm_set1_epi8(-1);
+    for (size_t i = 0; i < PARTS; i++)
+      same = _mm_and_si128(same, _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)(a + offsets[i])),
+                                                _mm_loadu_si128((const __m128i *)(b + offsets[i]))));
+    return _mm_movemask_epi8(same) == UINT16_MAX;
+  }
+#endif
+  return !memcmp(a, b, count);
+}
+
+static inline bool starts_with_fields(const char *line, size_t length, const char *fields, size_t count) {
+  return count <= length && (unsigned char)line[count] <= ' ' && same_bytes(line, fields, count);
 }
 
 // A callee's pcs may overlap the kernel's. The first site at a pc is found by that alone, others by their text too.
@@ -162,6 +181,27 @@ bool instructions_add(Instructions *instructions, const char *line, size_t lengt
     return decoder_add_shaped(instructions->decoder, number - 1, site->mask, base, &site->tail->shape, error);
   uint64_t immediate = site->traits & TRAIT_AWAITS_COPIES ? strtoul(line, NULL, 10) : 0;
   return decoder_add(instructions->decoder, number - 1, site->mask, NULL, immediate, error);
+}
+
+size_t instructions_add_expected(Instructions *instructions, TextLines *lines, uint64_t most) {
+  if (!instructions->last || instructions->columns || instructions->copy.site) return 0;
+  const SiteText *sites = instructions->sites.items, *last = &sites[instructions->last - 1];
+  LineRun run = text_peek(lines);
+  size_t count = 0, room;
+  Issue *issues = decoder_room(instructions->decoder, &room);
+  for (most = min64(most, min64(room, run.count)); count < most && last->next; count++) {
+    const SiteText *site = &sites[last->next - 1];
+    if (!site->is_plain || !site->head_length ||
+        !starts_with_fields(run.text, run.lengths[count], site->head, site->head_length))
+      break;
+    issues[count] = (Issue){site->mask, (last->next - 1) % SITE_LIMIT, 0};
+    run.text += run.lengths[count] + 1;
+    last = site;
+  }
+  instructions->last = (uint32_t)(last - sites) + 1;
+  decoder_fill_room(instructions->decoder, count);
+  text_skip(lines, count, run.text);
+  return count;
 }
 
 bool instructions_have_exited(const Instructions *instructions) {

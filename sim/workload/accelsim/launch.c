@@ -43,6 +43,7 @@ static bool read_warp(Cursor *cursor, uint32_t warp) {
       return CURSOR_FAIL(cursor, "the %s ends after %llu of the warp's %llu instructions",
                          cursor->line ? "warp" : "file", (unsigned long long)i, (unsigned long long)count);
     if (!instructions_add(&cursor->instructions, cursor->line, cursor->length, error)) return cursor_locate(cursor);
+    i += instructions_add_expected(&cursor->instructions, &cursor->loader->lines, count - 1 - i);
     cursor_mark_progress(cursor);
   }
   return (instructions_end_warp(&cursor->instructions, warp, error) || cursor_locate(cursor)) && cursor_advance(cursor);

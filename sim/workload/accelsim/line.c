@@ -32,9 +32,12 @@ static bool unexpected(const char *text, const char *what, Error *error) {
   return error_set(error, "found '%.*s' where %s should be", (int)min64(strcspn(text, " \t"), 40), text, what);
 }
 
+// UINT32_MAX if it is no digit. From a table, as the letters of an address are not predictable.
 static uint32_t digit_value(char c) {
-  uint32_t decimal = (uint32_t)c - '0', letter = ((uint32_t)c | 0x20) - 'a';
-  return decimal < 10 ? decimal : letter < 6 ? letter + 10 : 16;
+  static const uint8_t above[256] = {['0'] = 1,  2,  3,  4,  5,  6,  7, 8, 9, 10, //
+                                     ['A'] = 11, 12, 13, 14, 15, 16,              //
+                                     ['a'] = 11, 12, 13, 14, 15, 16};
+  return above[(unsigned char)c] - 1U;
 }
 
 // By hand, because strtoull would be most of the loading time. A negative number wraps, as a step between addresses

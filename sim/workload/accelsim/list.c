@@ -98,7 +98,7 @@ static bool load_folder(Loader *loader, const char *path) {
   if (!list) list = find_raw_list(arena, arena_printf(arena, "%straces/", folder));
   if (list) return load_list(loader, list);
   return error_at(loader->error, path, 0,
-                  "the folder holds no kernelslist.g and no single raw list, so it is not a trace");
+                  "the folder holds no kernelslist.g and no single raw list; name a list, or one launch's file");
 }
 
 bool accelsim_load(Loader *loader, const char *path) {

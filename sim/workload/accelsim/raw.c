@@ -126,7 +126,7 @@ static bool decode_record(Sorter *sorter, const Record *record) {
   const Loader *loader = sorter->cursor->loader;
   return (move_to_warp(sorter, record->warp, loader->error) &&
           instructions_add(&sorter->cursor->instructions, (const char *)(record + 1), record->length, loader->error)) ||
-         error_locate(loader->error, loader->lines.path, record->line);
+         cursor_locate_at(sorter->cursor, record->line);
 }
 
 // Brings at least `size` bytes of the batch into its buffer.

@@ -34,7 +34,7 @@ typedef struct {
   enum { AT_HEADER, AT_BLOCK, AT_WARP, AT_CHUNK, IN_CHUNK, AT_END } place;
   uint64_t blocks, warps, warp, chunks, chunk_bytes; // all but `warps` and `warp` count down
   ZSTD_inBuffer input;
-  size_t text_size, text_taken;
+  size_t text_size;
   char compressed[BUFFER_BYTES], text[BUFFER_BYTES];
 } Container;
 
@@ -159,20 +159,17 @@ static bool unpack_chunk(Container *container, Error *error) {
   return say(container, "\n");
 }
 
-static bool read_container(void *context, char *buffer, size_t size, size_t *count, Error *error) {
+static bool lend_text(void *context, const char **bytes, size_t *count, Error *error) {
   static bool (*const steps[])(Container *, Error *) = {[AT_HEADER] = copy_header,
                                                         [AT_BLOCK] = begin_block,
                                                         [AT_WARP] = begin_warp,
                                                         [AT_CHUNK] = begin_chunk,
                                                         [IN_CHUNK] = unpack_chunk};
   Container *container = context;
-  while (container->text_taken == container->text_size && container->place != AT_END) {
-    container->text_taken = container->text_size = 0;
+  for (container->text_size = 0; !container->text_size && container->place != AT_END;)
     if (!steps[container->place](container, error)) return false;
-  }
-  *count = min64(size, container->text_size - container->text_taken);
-  memcpy(buffer, container->text + container->text_taken, *count);
-  container->text_taken += *count;
+  *bytes = container->text;
+  *count = container->text_size;
   return true;
 }
 
@@ -205,7 +202,7 @@ bool tracez_open(TextLines *lines, const char *path, Error *error) {
   Container *container = calloc(1, sizeof *container);
   if (!container) return error_memory(error);
   container->path = path;
-  if (!text_open_source(lines, path, (ByteSource){read_container, close_container, container}, error)) return false;
+  text_open_source(lines, path, (ByteSource){lend_text, close_container, container});
   return ((container->zstd = ZSTD_createDCtx()) || error_memory(error)) && find_index(container, error);
 }
 

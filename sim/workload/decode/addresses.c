@@ -26,23 +26,24 @@ void addresses_name_shape(Addresses *addresses, Shape *shape, uint32_t mask) {
 
 static bool is_global(Class kind) { return kind >= CLASS_GLOBAL_LOAD && kind < CLASS_LOCAL_LOAD; }
 
-static bool renumber(Addresses *addresses, uint64_t *address, Error *error) {
-  uint64_t *slot = map_slot(addresses->arena, &addresses->pages, *address / PAGE_BYTES);
+static bool look_up_page(Addresses *addresses, uint64_t page, RecentPage *recent, Error *error) {
+  uint64_t *slot = map_slot(addresses->arena, &addresses->pages, page);
   if (!*slot) *slot = addresses->pages.count;
-  *address = (*slot - 1) * PAGE_BYTES + *address % PAGE_BYTES;
+  *recent = (RecentPage){page + 1, (*slot - 1) * PAGE_BYTES};
   return *slot <= PAGE_LIMIT || error_set(error, "the workload touches more than %d pages of 2 MiB", PAGE_LIMIT);
 }
 
+static inline bool renumber(Addresses *addresses, uint64_t *address, Error *error) {
+  uint64_t page = *address / PAGE_BYTES;
+  RecentPage *recent = &addresses->recent[page % LENGTH(addresses->recent)];
+  if (recent->after != page + 1 && !look_up_page(addresses, page, recent, error)) return false;
+  *address = recent->start + *address % PAGE_BYTES;
+  return true;
+}
+
 static bool renumber_lanes(Addresses *addresses, uint32_t mask, uint64_t *lanes, Error *error) {
-  for (uint64_t page = UINT64_MAX, moved = 0; mask; mask &= mask - 1) {
-    uint64_t *address = &lanes[lowest_bit(mask)];
-    if (*address / PAGE_BYTES != page) {
-      page = *address / PAGE_BYTES;
-      moved = page * PAGE_BYTES;
-      if (!renumber(addresses, &moved, error)) return false;
-    }
-    *address = moved + *address % PAGE_BYTES;
-  }
+  for (; mask; mask &= mask - 1)
+    if (!renumber(addresses, &lanes[lowest_bit(mask)], error)) return false;
   return true;
 }
 

@@ -14,10 +14,16 @@ typedef struct {
   int64_t least, greatest; // likewise
 } Shape;
 
+typedef struct {
+  uint64_t after; // 1 + the page in the trace
+  uint64_t start; // its new address
+} RecentPage;
+
 // What lasts for a whole workload. It starts zeroed, but for the arena, which needs an escape.
 typedef struct {
   Arena *arena;
   Map pages; // numbers the 2 MiB pages, so that launches share lines
+  RecentPage recent[64];
   uint64_t shapes;
   struct KnownAccess *known;
 } Addresses;

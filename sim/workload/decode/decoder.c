@@ -8,7 +8,7 @@
 #include "sim/workload/decode/opcode.h"
 #include <string.h>
 
-enum { MOST_REGISTERS = 255, ISSUE_BATCH = 1 << 16 };
+enum { MOST_REGISTERS = 255 };
 
 bool decoder_is_done(const Decoder *decoder) {
   return decoder->choice && decoder->launches.count >= decoder->choice->last;

@@ -5,13 +5,14 @@
 // and announces each static instruction once, as a site, before it adds it. The decoder guesses what traces leave out,
 // coalesces, and stores equal things once. Its errors name no file: the reader locates them.
 #pragma once
+#include "sim/base/bits.h"
 #include "sim/workload/decode/addresses.h"
 #include "sim/workload/decode/guess.h"
 #include "sim/workload/decode/store.h"
 #include "sim/workload/decode/stored.h"
 #include "sim/workload/workload.h"
 
-enum { PC_LIMIT = 1 << 28, WARP_WORD_LIMIT = 1 << 26, LAUNCH_COUNT_LIMIT = 1 << 22 };
+enum { PC_LIMIT = 1 << 28, WARP_WORD_LIMIT = 1 << 26, LAUNCH_COUNT_LIMIT = 1 << 22, ISSUE_BATCH = 1 << 16 };
 
 typedef struct {
   const char *name;
@@ -71,6 +72,14 @@ bool decoder_add(Decoder *decoder, uint32_t site, uint32_t mask, const uint64_t 
 // The same for a memory instruction whose first lane touches `base`, and faster if the site has had the shape before.
 bool decoder_add_shaped(Decoder *decoder, uint32_t site, uint32_t mask, uint64_t base, const Shape *shape,
                         Error *error);
+// In place of decoder_add, for issues without an access or an immediate: the reader writes up to *count of them there,
+// and then says how many it wrote. There may be no room, which decoder_add makes.
+static inline Issue *decoder_room(Decoder *decoder, size_t *count) {
+  const LaunchState *launch = &decoder->launch;
+  *count = min64(launch->issues.capacity, ISSUE_BATCH - 1) - launch->issues.count;
+  return *count ? launch->issues.items + launch->issues.count : NULL;
+}
+static inline void decoder_fill_room(Decoder *decoder, size_t count) { decoder->launch.issues.count += count; }
 // Warps end in any order. One that never does is empty.
 void decoder_end_warp(Decoder *decoder, uint32_t warp);
 bool decoder_end_block(Decoder *decoder, Error *error);

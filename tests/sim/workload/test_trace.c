@@ -359,7 +359,7 @@ static void a_file_that_is_cut_off_anywhere_is_refused(void **state) {
     assert_int_equal(stat(path, &status), 0);
     for (off_t size = status.st_size - 1; size > 20; size -= 7) {
       assert_int_equal(truncate(path, size), 0);
-      assert_refused(path, "k.traceg.z: cut off or damaged after");
+      assert_refused(path, arena_printf(&texts, "k.traceg.z: cut off or damaged within its %d bytes", (int)size));
     }
   }
 }
