@@ -91,8 +91,10 @@ static ExitStatus report(const Pack *pack) {
   if (workload_open(&workload, pack->target, &error)) {
     warnings_add_workload(pack->arena, &warnings, pack->input, &workload);
     for (size_t i = 0; i < warnings.list.count; i++) command_warn("%s", warnings.list.items[i]);
-    fprintf(stderr, "%s: %zu %s in %.1f MiB\n", pack->output, workload.program.count,
-            workload.program.count == 1 ? "launch" : "launches", (double)workload.mapped_bytes / (1 << 20));
+    bool is_small = workload.mapped_bytes < 1 << 20;
+    fprintf(stderr, "%s: %zu %s in %.1f %s\n", pack->output, workload.program.count,
+            workload.program.count == 1 ? "launch" : "launches",
+            (double)workload.mapped_bytes / (is_small ? 1 << 10 : 1 << 20), is_small ? "KiB" : "MiB");
   } else {
     command_warn("the file is written, but does not open here: %s", error.message);
   }

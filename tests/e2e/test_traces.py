@@ -1,0 +1,178 @@
+"""Accel-Sim's traces as users bring them, and packed files."""
+
+import gzip
+import hashlib
+import json
+import random
+import resource
+import subprocess
+import tarfile
+import unittest
+from pathlib import Path
+
+from harness import FIXTURES, ROOT, WARPFARM, Case, sets
+
+PUBLISHED = ROOT / "../shared/public/accelsim"
+LOAD = "0000 000000ff 1 R2 LDG.E 1 R4 4 1 0x7f0000000000 4 0"
+EXIT = "0010 ffffffff 0 EXIT 0 0 0"
+
+
+def header(blocks):
+    return f"-kernel name = k\n-grid dim = ({blocks},1,1)\n-block dim = (32,1,1)\n-accelsim tracer version = 5\n"
+
+
+def block(*lines):
+    return f"#BEGIN_TB\nwarp = 0\ninsts = {len(lines)}\n" + "".join(f"{line} \n" for line in lines) + "#END_TB\n"
+
+
+SMALL = header(2) + block(LOAD, EXIT) * 2
+
+
+class TraceCase(Case):
+    def sim(self, *words):
+        out, err = self.warpfarm("sim", *words, "--json")
+        return json.loads(out), err
+
+    def refused(self, *words):
+        out, err = self.warpfarm(*words, status=2)
+        self.assertEqual(out, "")
+        return err
+
+
+class Traces(TraceCase):
+    def test_the_hash_is_that_of_the_lines(self):
+        self.write("k.traceg", SMALL.replace("\n", "\r\n\r\n"))
+        lines = "".join(line.rstrip() + "\0" for line in SMALL.splitlines())
+        self.assertIn(hashlib.sha256(lines.encode()).hexdigest(), self.warpfarm("show", "k.traceg")[0])
+
+    def test_some_of_a_thousand_launches_run(self):
+        self.write("app/kernel-1.traceg", SMALL)
+        self.write("app/kernel-2.traceg", header(1) + block(EXIT))
+        self.write("app/kernelslist.g", "kernel-1.traceg\nkernel-2.traceg\nMemcpyHtoD,0x7f00,4\n" * 500)
+        self.write("job.yaml", "workloads: [{path: app, launches: '2,999..1000'}]\nparts: true")
+        self.warpfarm("run", "job.yaml", "-o", "o.h5")
+        parts = [(row["launch"], row["warp_instructions"]) for row in self.export("o.h5", "--table", "parts")]
+        self.assertEqual(parts, [("2", "1"), ("999", "4"), ("1000", "1")])
+
+    def test_what_is_not_modelled_is_named_once_and_counted(self):
+        lines = (
+            "0000 ffffffff 1 R4 F2FP.PACK_AB 2 R0 R2 0 0 0",
+            "0010 ffffffff 0 NOVEL.X 0 0 0 0",
+            "0020 ffffffff 1 R24 HGMMA.64x128x16.F32 2 UR4 R24 1 0 0 0",
+            "0030 00000001 0 UTMALDG.2D 2 UR8 UR4 2 0x00000400 0 6 0 4 0x7f00 3 2 2 0 0",
+        )
+        self.write("k.traceg", header(2) + block(*lines) + block(*lines).replace("warp =", "cluster rank = 1\nwarp ="))
+        result, err = self.sim("k.traceg")
+        self.assertEqual([result[f"{name}_instructions"] for name in ("warp", "unknown", "unmodelled")], [8, 2, 4])
+        self.assertRegex(
+            err, r"\A.*unknown.*: NOVEL\n.*: HGMMA \(warp-group MMA\), UTMALDG \(TMA\)\n.*clusters of 2 blocks.*\n\Z"
+        )
+
+    def test_a_cut_is_refused_or_warned_of(self):
+        raw = header(2) + "".join(f"{x} 0 0 0 {line}\n" for line in (LOAD, EXIT) for x in (0, 1))
+        for text, warning in (
+            (header(2) + block(LOAD, EXIT), "launch 1 holds only 1 of its grid's 2 blocks"),
+            (raw[: raw.rindex("1 0 0 0 ")], "launch 1 has warps that never exit (1)"),
+        ):
+            self.write("k", text)
+            self.assertIn(warning, self.sim("k")[1])
+        for content, message in (
+            (SMALL[: SMALL.rindex("EXIT")].encode(), r"k:15: .*opcode.*may be cut off"),
+            (raw[: raw.rindex("EXIT")].encode(), r"k:8: .*opcode.*may be cut off"),
+            (SMALL[: SMALL.rindex("#END")].encode(), r"k:15: the file ends inside a block"),
+        ):
+            (self.folder / "k").write_bytes(content)
+            self.assertRegex(self.refused("sim", "k"), message)
+        long = gzip.compress((header(9000) + block(LOAD, EXIT) * 9000).encode())
+        for size, place in (100, "within its 100"), (len(long) - 20, f"after {len(long) - 20}"):
+            (self.folder / "k.traceg.gz").write_bytes(long[:size])
+            self.assertIn(f"k.traceg.gz: cut off or damaged {place} bytes", self.refused("sim", "k.traceg.gz"))
+
+    def test_an_archive_is_to_be_unpacked(self):
+        with tarfile.open(self.folder / "app.tgz", "w:gz") as archive:
+            archive.add(self.write("app/kernelslist.g", "kernel-1.traceg\n").parent, "app")
+        self.assertIn("app.tgz: is a tar archive; unpack it first", self.refused("sim", "app.tgz"))
+
+    @unittest.skipUnless(PUBLISHED.exists(), "the published traces are not in the repository")
+    def test_published_traces_have_their_counts_launch_by_launch(self):
+        expected = [line.split(",", 3) for line in (PUBLISHED / "kernels.csv").read_text().splitlines()[1:]]
+        folders = sorted({row[0] for row in expected})
+        self.write("job.yaml", json.dumps({"workloads": [str(PUBLISHED / name) for name in folders], "parts": True}))
+        self.assertNotIn("warning", self.warpfarm("run", "job.yaml", "-o", "o.h5")[1])
+        found = self.export("o.h5", "--table", "parts")
+        self.assertCountEqual(
+            [(folders[int(row["point"])], row["warp_instructions"], row["kernel"]) for row in found],
+            [(folder, count, kernel) for folder, _, count, kernel in expected],
+        )
+
+
+class Packed(TraceCase):
+    def test_ranks_get_the_same_file_from_it_as_from_the_trace(self):
+        self.write("app.traceg", SMALL)
+        self.assertRegex(self.warpfarm("pack", "app.traceg", "-o", "app.wfp")[1], r"app.wfp: 1 launch in \d.\d KiB")
+        self.warpfarm("run", "--workload", "app.traceg", *sets(sms="1..4"), "-o", "text.h5")
+        self.warpfarm("run", "--workload", "app.wfp", *sets(sms="1..4"), "-o", "packed.h5", ranks=2)
+        self.assertEqual(self.read("packed.h5"), self.read("text.h5"))
+
+    def test_format_1_opens_whole(self):
+        result, err = self.sim(str(FIXTURES / "format-1.wfp"))
+        counts = {"warp": 36, "thread": 1046, "unknown": 1, "unmodelled": 2}
+        self.assertEqual({name: result[f"{name}_instructions"] for name in counts}, counts)
+        counts = {"shared_wavefronts": 38, "l1_load_sectors": 71, "l1_store_sectors": 11}
+        self.assertEqual({name: result[name] for name in counts}, counts)
+        self.assertRegex(err, r"(?s)FROB.*UTMALDG.*clusters of 2 blocks.*only 2 of its grid's 3 blocks")
+
+    def test_a_damaged_one_is_refused(self):
+        whole = (FIXTURES / "format-1.wfp").read_bytes()
+        for content, message in (
+            (whole[:999] + bytes([whole[999] ^ 1]) + whole[1000:], "its checksum is wrong"),
+            (whole[:-1], f"it has {len(whole) - 1} bytes, and should have {len(whole)}"),
+            (whole.replace(b"\r\n", b"\n"), "a copy in text mode"),
+            (whole[:8] + b"\2" + whole[9:], "version 2 of the packed format"),
+        ):
+            (self.folder / "a.wfp").write_bytes(content)
+            self.assertRegex(self.refused("sim", "a.wfp"), f"a.wfp: .*{message}.*pack the trace again")
+
+    def test_a_refusal_leaves_all_as_it_was(self):
+        self.write("app/kernel-1.traceg", SMALL)
+        self.write("app/kernelslist.g", "kernel-1.traceg\n")
+        self.write("cut.traceg", SMALL[:-20])
+        self.warpfarm("pack", "app", "-o", "old.wfp")
+        before = {path: path.read_bytes() for path in self.folder.rglob("*.*")}
+        for source, output, message in (
+            ("cut.traceg", "old.wfp", "cut.traceg:15: "),
+            ("app", "app/kernel-1.traceg", "is part of a trace"),
+            ("old.wfp", "new.wfp", "is packed already"),
+            ("chain", "new.wfp", "only traces are packed"),
+        ):
+            self.assertIn(message, self.refused("pack", source, "-o", output))
+        full = self.capped(resource.RLIMIT_FSIZE, 200, "pack", "app", "-o", "old.wfp")
+        self.assertEqual((full.returncode, "old.wfp: cannot be written" in full.stderr), (1, True))
+        self.assertEqual({path: path.read_bytes() for path in self.folder.rglob("*.*")}, before)
+
+    def capped(self, limit, size, *words):
+        return subprocess.run(
+            [WARPFARM, *words],
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            preexec_fn=lambda: resource.setrlimit(limit, (size, size)),
+            check=False,
+        )
+
+    @unittest.skipIf(b"__asan_init" in Path(WARPFARM).read_bytes(), "ASan reserves terabytes")
+    def test_a_trace_larger_than_memory_is_packed_and_runs(self):
+        memory, blocks, dice = 16 << 20, 1400, random.Random(1)
+        stores = [f"0000 ffffffff 0 STG.E 2 R2 R4 4 1 {128 * line:#x} 128 0" for line in range(4096)]
+        self.write("big.traceg", header(blocks) + "".join(block(*dice.choices(stores, k=100)) for _ in range(blocks)))
+        self.assertRegex(
+            self.capped(resource.RLIMIT_DATA, memory, "sim", "big.traceg").stderr, "out of memory.*'warpfarm pack'"
+        )
+        self.assertEqual(self.capped(resource.RLIMIT_DATA, memory, "pack", "big.traceg", "-o", "big.wfp").returncode, 0)
+        self.assertGreater((self.folder / "big.wfp").stat().st_size, 2 * memory)
+        result = self.capped(resource.RLIMIT_DATA, memory, "sim", "big.wfp", *sets(sms=4), "--json")
+        self.assertEqual(json.loads(result.stdout), self.sim("big.traceg", *sets(sms=4))[0])
+
+
+if __name__ == "__main__":
+    unittest.main()
