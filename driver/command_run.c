@@ -92,9 +92,12 @@ static bool check_same_job(const Sweep *sweep, Error *error) {
 static void log_start(const Sweep *sweep) {
   FILE *log = sweep->output.log;
   char host[HOST_NAME_MAX + 1] = "", folder[PATH_MAX];
+  int ranks = sweep->farm.ranks->count;
+  uint32_t threads = sweep->farm.work.threads;
   gethostname(host, sizeof host - 1);
-  progress_log(log, "warpfarm %s starts on %s in %s: %d ranks, %u threads on rank 0", embedded_version, host,
-               getcwd(folder, sizeof folder) ? folder : "?", sweep->farm.ranks->count, sweep->farm.work.threads);
+  progress_log(log, "warpfarm %s starts on %s in %s: %d rank%s, %u thread%s on rank 0", embedded_version, host,
+               getcwd(folder, sizeof folder) ? folder : "?", ranks, ranks == 1 ? "" : "s", threads,
+               threads == 1 ? "" : "s");
   progress_log(log, "job %s (%s): %" PRIu64 " points, %" PRIu64 " of them in the journal",
                sweep->arguments->operands.count ? sweep->arguments->operands.items[0] : "from flags",
                sweep->resolved.sha256, sweep->rows, sweep->output.resumed);

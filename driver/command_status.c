@@ -7,6 +7,7 @@
 #include "driver/farm/progress.h"
 #include "sim/base/embedded.h"
 #include <dirent.h>
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -62,6 +63,9 @@ static bool read_standing(Arena *arena, const char *path, Standing *standing, Er
     bool ok = read_journal(arena, folder, standing, error);
     if (access(path, F_OK)) return ok;
   }
+  if (access(path, F_OK) && errno == ENOENT)
+    return error_at(error, path, 0,
+                    "there is no such file, and no journal; a run makes that once it has loaded its job");
   return read_result(arena, path, standing, error);
 }
 

@@ -6,6 +6,7 @@
 #include "driver/farm/progress.h"
 #include "driver/overwrite.h"
 #include "driver/results_write.h"
+#include "sim/base/text.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -72,6 +73,12 @@ bool output_is_overtaken(Output *output) {
 
 static const char *log_path(const Output *output) { return arena_printf(output->arena, "%s.log", output->path); }
 
+static bool check_log(const Output *output, Error *error) {
+  const char *path = log_path(output);
+  if (path_is_folder(path)) return error_at(error, path, 0, "is a folder, and the log needs that name");
+  return !access(path, W_OK) || errno == ENOENT || error_system(error, path, "write");
+}
+
 bool output_check(Output *output, const Words *inputs, bool force, Error *error) {
   const char *path = output->path;
   output->force = force;
@@ -81,6 +88,7 @@ bool output_check(Output *output, const Words *inputs, bool force, Error *error)
     return false;
   const char *folder = path && !force && !output->is_finished ? journal_folder(output->arena, path) : NULL;
   if (!journal_open(output->arena, folder, output->manifest, &output->journal, error)) return refuse(error);
+  if (path && !output->is_finished && !check_log(output, error)) return false;
   output->resumed = output->is_finished ? output->journal.rows : journal_count(&output->journal);
   return true;
 }
@@ -92,6 +100,9 @@ bool output_begin(Output *output, int ranks, Error *error) {
     remove_journal(output, error);
     return true;
   }
+  const char *suffix = strrchr(path, '.');
+  if (suffix && !strcasecmp(suffix, ".csv"))
+    command_warn("%s will be an HDF5 file, whatever its name; 'warpfarm export' makes CSV from it", path);
   const char *folder = output->journal.folder = journal_folder(output->arena, path);
   if (output->force && !journal_remove(folder, NULL, error)) return false;
   if (!journal_begin(&output->journal, ranks, error)) return !output->force && output_is_overtaken(output);

@@ -6,6 +6,7 @@
 #include "analysis/value.h"
 #include "driver/hdf.h"
 #include "sim/base/bits.h"
+#include "sim/base/text.h"
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -68,6 +69,9 @@ bool results_open(Arena *arena, const char *path, Results *results, Error *error
       error_append(error, "; its run has not finished: see 'warpfarm status', or 'warpfarm export' the rows so far");
     return error_locate(error, path, 0);
   }
+  const char *suffix = strrchr(path, '.');
+  if (suffix && path_is_folder(path) && (!strcmp(suffix, ".journal") || !strcmp(suffix, ".journal/")))
+    return error_at(error, path, 0, "is a journal; give the name of its result, %.*s", (int)(suffix - path), path);
   if (!results_recognise(path)) return error_at(error, path, 0, "is not a warpfarm result file");
   return results_adopt(arena, path, H5Fopen(path, H5F_ACC_RDONLY, hdf_access()), results, error);
 }

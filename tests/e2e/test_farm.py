@@ -175,10 +175,11 @@ class Resuming(Case):
         def status():
             return " ".join(self.warpfarm("status", "out.h5")[0].split())
 
-        self.warpfarm("status", "out.h5", status=2)
+        self.assertIn("no journal", self.warpfarm("status", "out.h5", status=2)[1])
         process = self.start_and_await_rows(*ENDLESS)
         self.assertIn("state running points 1 of 2 done (50%): 1 ok", status())
         self.assertIn(f"run process {process.pid} on ", status())
+        self.assertIn("the name of its result, out.h5\n", self.warpfarm("status", "out.h5.journal/", status=2)[1])
         so_far = self.export("out.h5", "--all-params")
         process.kill()
         os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
@@ -235,6 +236,14 @@ class Overwriting(Case):
             self.assertTrue(self.read(f"{name}.h5") == before)
             self.warpfarm(*SMALL, "-o", f"{name}.h5", "--force")
             self.assertEqual(len(self.export(f"{name}.h5")), 3)
+
+    def test_a_log_that_cannot_be_written_is_found_before_force_discards_anything(self):
+        self.assertIn("will be an HDF5 file", self.warpfarm(*SMALL, "-o", "out.csv", "--stop-after=0", status=75)[1])
+        (self.folder / "out.csv.log").unlink()
+        (self.folder / "out.csv.log").mkdir()
+        before = os.listdir(self.folder / "out.csv.journal")
+        self.assertIn("out.csv.log: is a folder", self.warpfarm(*SMALL, "-o", "out.csv", "--force", status=2)[1])
+        self.assertEqual(os.listdir(self.folder / "out.csv.journal"), before)
 
     def test_not_even_force_replaces_an_input(self):
         self.write("job.yaml", "workloads: [own.wfk, trace]\narch: own.yaml\npoints: rows.log")

@@ -38,7 +38,7 @@ class Launchers(Case):
     def test_one_process_needs_no_mpi_and_keeps_to_slurms_cpus(self):
         done = self.launch(hydra(0, 1) | {"SLURM_CPUS_ON_NODE": "1"}, *RUN)
         self.assertEqual(done.returncode, 0, done.stderr)
-        self.assertIn(b"1 ranks, 1 thread", self.read("out.h5.log"))
+        self.assertIn(b"1 rank, 1 thread ", self.read("out.h5.log"))
 
     def test_other_commands_act_once(self):
         self.warpfarm(*RUN)

@@ -4,7 +4,7 @@ import shutil
 import unittest
 
 import h5py
-from harness import TRACE, Case
+from harness import FIXTURES, TRACE, Case
 
 # Every kind of column: missing and negative values, words, labels, infeasible and failed rows, and parts.
 JOB = """
@@ -49,6 +49,13 @@ class Shards(Case):
         for row in self.export(names[1]):
             self.assertEqual(row, whole[int(row["point"])])
         self.assertIn("shard   1/3 of a job with 30 points", self.warpfarm("status", names[1])[0])
+
+    def test_a_stored_shard_of_format_1_opens_whole(self):
+        path = str(FIXTURES / "format-1-shard.h5")
+        self.assertIn("shard   1/2 of a job with 9 points", self.warpfarm("status", path)[0])
+        self.assertIn("the checksums are right", self.warpfarm("verify", path, "--sample", "0")[0])
+        self.assertEqual([row["point"] for row in self.export(path)], ["1", "2", "5", "6"])
+        self.assertIn("missing: 0/2", self.warpfarm("merge", "-o", "out.h5", path, status=2)[1])
 
     def test_shards_may_be_empty(self):
         self.assert_merges([*SMALL[:-1], "length=1,2"], 3)

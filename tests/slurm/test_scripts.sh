@@ -145,6 +145,9 @@ case_refusals() {
   refuse 'at each requeue' "${small[@]}" -o out.h5 --force
   "$warpfarm" run "${endless[@]}" -o stopped.h5 --stop-after 0 || (($? == 75))
   refuse 'another job' "${small[@]}" -o stopped.h5
+  mkdir array.h5.shards
+  "$warpfarm" run "${endless[@]}" --shard 0/2 -o array.h5.shards/0-of-2.h5 --stop-after 0 || (($? == 75))
+  refuse 'another job' "${small[@]}" -o array.h5 --array 2%1
 }
 
 # If the job is over before the signal comes, as on a faster machine, a longer one is tried.
@@ -217,4 +220,5 @@ for name in "${cases[@]}"; do
   echo "FAILED: $name" && failed=1
   find "$folder/$name's \$work" -name '*.log' -exec tail -v -n 20 {} +
 done
+if ((failed)); then tail -n 100 "$folder"/{controller,n1,n2}.log; fi
 exit "$failed"
