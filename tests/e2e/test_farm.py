@@ -207,6 +207,8 @@ class Resuming(Case):
             self.assertEqual((rows[0]["bottleneck"], rows[0]["load_latency"]), ("launch", ""))
             self.assertAlmostEqual(float(rows[2]["area_mm2"]), area, places=1)
             self.assertEqual([r["warp_instructions"] for r in self.export(name, "--table", "parts")], parts)
+            self.warpfarm("report", name, "-o", "report.html")
+            self.assertIn(f"{area}", self.read("report.html").decode())
         self.assertEqual([(r["arch"], r["length"]) for r in rows], [("h100", "1"), ("h100", "2"), ("h100", "3")])
 
 

@@ -48,8 +48,8 @@ expect_local() {
   cmp local.h5 "$1"
 }
 
-# Slurm lets a requeued job wait for two minutes.
-restart() { scontrol update "JobId=$1" StartTime=now; }
+# Slurm lets a requeued job wait for two minutes. A node refuses one that is back in the second in which it was ended.
+restart() { scontrol update "JobId=$1" StartTime=now+2; }
 
 # begin OUT.h5 COMMAND...: prints the number of the job that the command queues, once its ranks run.
 # On two nodes of one host, about one start in a hundred crashes inside Open MPI, as it does for an empty MPI program.
