@@ -14,40 +14,51 @@ _warpfarm_settings() {
   "$1" list kernels 2>/dev/null | sed -n 's/^  *\([a-z_0-9]*=\).*/\1/p'
 }
 
-# _warpfarm_words PROGRAM COMMAND FLAG WORD: what may stand there. FLAG is the word before.
-_warpfarm_words() {
-  local help
-  help=$("$1" "$2" --help 2>/dev/null) || return
-  case $3 in
-  --arch) _warpfarm_names "$1" archs ;;
-  --workload | --with) _warpfarm_names "$1" kernels ;;
-  --metric) _warpfarm_names "$1" metrics ;;
-  --set) _warpfarm_settings "$1" ;;
-  *)
-    [[ $3 == -* && $help == *$'\n  '"$3 "[!\ ]* ]] && return # it takes a value of another kind
-    case $2:$4 in
-    *:-*) sed -n '/^Options:$/,/^$/s/^  \(-[^ ]*\).*/\1/p' <<<"$help" && echo --help ;;
-    sim:*) _warpfarm_names "$1" kernels ;;
-    run:*) _warpfarm_names "$1" jobs ;;
-    show:*) _warpfarm_names "$1" archs kernels jobs ;;
-    list:*) sed -n '1s/^usage: warpfarm list \([^ ]*\).*/\1/p' <<<"$help" | tr '|' '\n' ;;
-    esac
-    ;;
+# _warpfarm_values PROGRAM FLAG VALUE: what may follow a flag. VALUE is as the help shows it.
+_warpfarm_values() {
+  case $2:$3 in
+  --arch:*) _warpfarm_names "$1" archs ;;
+  --workload:NAME* | --with:*) _warpfarm_names "$1" kernels ;;
+  --metric:*) _warpfarm_names "$1" metrics ;;
+  --set:*) _warpfarm_settings "$1" ;;
+  --baseline:*) echo workload= arch= design= && _warpfarm_settings "$1" ;;
+  *:COL) echo workload arch design speedup && _warpfarm_settings "$1" | tr -d = && _warpfarm_names "$1" metrics ;;
+  *:[[:lower:]]*'|'*) tr '|' ' ' <<<"$3" ;;
+  esac
+}
+
+# _warpfarm_operands PROGRAM COMMAND HELP
+_warpfarm_operands() {
+  case $2 in
+  sim) _warpfarm_names "$1" kernels ;;
+  run) _warpfarm_names "$1" jobs ;;
+  show) _warpfarm_names "$1" archs kernels jobs ;;
+  list) sed -n '1s/^usage: warpfarm list \([^ ]*\).*/\1/p' <<<"$3" | tr '|' ' ' ;;
   esac
 }
 
 _warpfarm() {
-  local program=${1/#\~/$HOME} word=$2 flag=$3 words
+  local program=${1/#\~/$HOME} command=${COMP_WORDS[1]} word=$2 flag=$3 help options value='' words='' before=''
   [[ $flag == = ]] && flag=${COMP_WORDS[COMP_CWORD - 2]} # bash splits --arch=v at the =
-  if ((COMP_CWORD == 1)) || [[ ${COMP_WORDS[1]} == help ]]; then
+  if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
     words="$("$program" --help 2>/dev/null | sed -n '/^Commands:$/,/^$/s/^  \([^ ]*\).*/\1/p') --help --version"
-  else
-    words=$(_warpfarm_words "$program" "${COMP_WORDS[1]}" "$flag" "$word")
+  elif help=$("$program" "$command" --help 2>/dev/null); then
+    options=$(sed -n '/^Options:$/,/^$/s/^  \(-[^ ]* [^ ]*\).*/\1/p' <<<"$help")
+    value=$(awk -v flag="$flag" '$1 == flag { print $2 }' <<<"$options")
+    if [[ $value ]]; then
+      words=$(_warpfarm_values "$program" "$flag" "$value")
+    elif [[ $word == -* ]]; then
+      words="$(cut -d ' ' -f 1 <<<"$options") --help"
+    elif [[ $3 != = && ${COMP_WORDS[COMP_CWORD]} != = ]]; then
+      words=$(_warpfarm_operands "$program" "$command" "$help")
+    fi
   fi
-  mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
-  if [[ $flag == --set ]]; then
+  [[ $value == A,B ]] && before=${word%"${word##*,}"}
+  mapfile -t COMPREPLY < <(compgen -P "$before" -W "$words" -- "${word#"$before"}" | awk '!seen[$0]++')
+  if [[ $value == NAME=* ]]; then
     compopt -o nospace 2>/dev/null
-  elif ((COMP_CWORD > 1 && ${#COMPREPLY[@]})) && [[ $word != -* && $flag != --metric && ${COMP_WORDS[1]} != list ]]; then
+  elif ((COMP_CWORD > 1 && ${#COMPREPLY[@]})) && [[ $word != -* && ${value:+$flag} =~ ^(--arch|--workload|--with)?$ &&
+    $command =~ ^(sim|run|show)$ ]]; then
     # A built-in's name must not hide the files that start alike.
     mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$word")
     compopt -o filenames 2>/dev/null

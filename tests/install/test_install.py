@@ -61,6 +61,8 @@ class Installed:
         out = f"{type(self).__name__}.h5"
         self.warpfarm("run", self.prefix / "share/warpfarm/jobs/max-ipc.yaml", "--arch=gtx980", "-o", out)
         self.assertIn(",ok,", self.warpfarm("export", out))
+        self.warpfarm("report", out, "-o", f"{out}.html")
+        self.assertIn("<svg", (SCRATCH / f"{out}.html").read_text())
 
     def test_the_example_links_through_pkg_config(self):
         flags = run("pkg-config", "--cflags", "--libs", "warpfarm", PKG_CONFIG_PATH=f"{self.libdir()}/pkgconfig")
@@ -155,6 +157,12 @@ class UnderAPrefix(Installed, unittest.TestCase):
         self.assertIn("ilp=", self.complete("run", "--set", "il"))
         self.assertEqual(self.complete("list", "me"), ["metrics"])
         self.assertEqual(self.complete("run", "-o", "max"), [])
+        self.assertEqual(self.complete("run", "--arch", "v100,h1"), ["v100,h100"])
+        self.assertEqual(self.complete("sim", "--set", "op", "=", "chai"), [])
+        self.assertEqual(self.complete("export", "--table", ""), ["points", "parts"])
+        self.assertEqual(self.complete("best", "--min", "time"), ["time_us"])
+        self.assertEqual(self.complete("plot", "-x", "warps"), ["warps"])
+        self.assertEqual(self.complete("query", "--baseline", "arc"), ["arch="])
 
 
 def package(generator, pattern):
