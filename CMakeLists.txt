@@ -34,6 +34,7 @@ find_package(PkgConfig REQUIRED)
 find_package(Iconv REQUIRED) # part of the C library, unless GNU libiconv hides that, as in conda
 find_package(LibArchive REQUIRED)
 find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd>=1.4)
@@ -49,7 +50,7 @@ add_library(sim STATIC ${SIM_FILES} embedded.c)
 set_target_properties(sim PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden) # for library/
 target_include_directories(sim PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sim PUBLIC PkgConfig::YAML PkgConfig::ZSTD Iconv::Iconv LibArchive::LibArchive OpenSSL::Crypto
-                                 Threads::Threads m)
+                                 Threads::Threads ZLIB::ZLIB m)
 
 find_package(MPI REQUIRED COMPONENTS C)
 find_package(HDF5 REQUIRED COMPONENTS C HL)

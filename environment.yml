@@ -15,5 +15,6 @@ dependencies:
   - openssl
   - sqlite
   - yaml
+  - zlib
   - zstd
   - gnuplot

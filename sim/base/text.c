@@ -1,7 +1,7 @@
 #include "sim/base/text.h"
 
 #include "sim/base/bits.h"
-#include <archive.h>
+#include "sim/base/file_source.h"
 #include <errno.h>
 #include <iconv.h>
 #include <math.h>
@@ -9,43 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-enum { CHUNK_BYTES = 1 << 16, THREAD_BYTES = 1 << 19, TAR_MARK_OFFSET = 257 };
-
-static bool fail_archive(struct archive *archive, const char *path, Error *error) {
-  const char *cause = archive_error_string(archive);
-  struct stat status;
-  long long offset = archive_filter_bytes(archive, -1); // unknown if the very first read failed
-  bool is_known = offset >= 0 || stat(path, &status);
-  return error_at(error, path, 0, "cut off or damaged %s %lld bytes (%s)", is_known ? "after" : "within its",
-                  is_known ? offset : (long long)status.st_size, cause ? cause : "the compressed data end early");
-}
+enum { THREAD_BYTES = 1 << 19, TAR_MARK_OFFSET = 257 };
 
 bool path_is_folder(const char *path) {
   struct stat status;
   return !stat(path, &status) && S_ISDIR(status.st_mode);
-}
-
-// On failure the caller still frees *archive. An empty file gives no archive.
-static bool open_bytes(struct archive **archive, const char *path, Error *error) {
-  struct stat status;
-  if (stat(path, &status) || access(path, R_OK)) return error_at(error, path, 0, "%s", strerror(errno));
-  if (S_ISDIR(status.st_mode)) return error_at(error, path, 0, "is a folder, not a file");
-  if (!(*archive = archive_read_new())) return error_memory(error);
-  archive_read_support_filter_xz(*archive);
-  archive_read_support_filter_gzip(*archive);
-  archive_read_support_filter_zstd(*archive);
-  archive_read_support_filter_bzip2(*archive);
-  archive_read_support_format_raw(*archive);
-  archive_read_support_format_empty(*archive);
-  struct archive_entry *entry;
-  if (archive_read_open_filename(*archive, path, CHUNK_BYTES) != ARCHIVE_OK) return fail_archive(*archive, path, error);
-  int found = archive_read_next_header(*archive, &entry);
-  if (found != ARCHIVE_EOF) return found == ARCHIVE_OK || fail_archive(*archive, path, error);
-  archive_read_free(*archive);
-  *archive = NULL;
-  return true;
 }
 
 static bool check_size(const char *path, size_t size, size_t limit, Error *error) {
@@ -57,26 +26,30 @@ static bool is_utf16(const char *text, size_t size) {
 }
 
 // Stops early at a zero byte, which `tidy` then reports: a file that is no text is not worth reading.
-static bool read_bytes(Arena *arena, struct archive *archive, const char *path, size_t limit, char **text, size_t *size,
-                       Error *error) {
+static bool read_bytes(Arena *arena, const ByteSource *source, const char *path, size_t limit, char **text,
+                       size_t *size, Error *error) {
   struct stat status;
   if (!stat(path, &status) && !check_size(path, (size_t)status.st_size, limit, error)) return false;
-  for (size_t capacity = 0;;) {
-    if (!check_size(path, *size, limit, error)) return false;
-    if (*size + CHUNK_BYTES >= capacity) {
-      capacity = (2 * *size < limit ? 2 * *size : limit) + CHUNK_BYTES + 1;
+  for (size_t capacity = 0, count;;) {
+    const char *bytes;
+    if (!source->lend(source->context, &bytes, &count, error) || !check_size(path, *size + count, limit, error))
+      return false;
+    if (*size + count >= capacity) {
+      capacity = min64(2 * (*size + count), limit) + 1;
       if (!(*text = arena_resize(arena, *text, capacity, 1))) return error_memory(error);
     }
-    la_ssize_t got = archive ? archive_read_data(archive, *text + *size, CHUNK_BYTES) : 0;
-    if (got <= 0) return got == 0 || fail_archive(archive, path, error);
-    *size += (size_t)got;
-    if (memchr(*text + *size - got, 0, (size_t)got) && !is_utf16(*text, *size)) return true;
+    if (!count) return true;
+    memcpy(*text + *size, bytes, count);
+    *size += count;
+    if (memchr(bytes, 0, count) && !is_utf16(*text, *size)) return true;
   }
 }
 
 static bool fail_binary(const char *text, size_t size, const char *path, size_t line, Error *error) {
   if (size >= 4 && !memcmp(text, "PK\3\4", 4))
     return error_at(error, path, 0, "is a workbook or another zip archive; save it as CSV or text, or unpack it");
+  if (size >= TAR_MARK_OFFSET + 5 && !memcmp(text + TAR_MARK_OFFSET, "ustar", 5))
+    return error_at(error, path, 0, "is a tar archive; unpack it first");
   return error_at(error, path, line, "holds a zero byte, so it is not UTF-8 text");
 }
 
@@ -95,8 +68,6 @@ static bool from_utf16(Arena *arena, const char *path, char **text, size_t *size
 
 static bool tidy(char *text, size_t size, const char *path, Error *error) {
   size_t line = 1, kept = 0;
-  if (size >= TAR_MARK_OFFSET + 5 && !memcmp(text + TAR_MARK_OFFSET, "ustar", 5) && memchr(text, 0, TAR_MARK_OFFSET))
-    return error_at(error, path, 0, "is a tar archive; unpack it first");
   for (size_t i = size >= 3 && !memcmp(text, UTF8_MARK, 3) ? 3 : 0; i < size; i++) {
     char c = text[i];
     if (!c) return fail_binary(text, size, path, line, error);
@@ -114,32 +85,12 @@ char *text_read(Arena *arena, const char *path, Error *error) {
 }
 
 char *text_read_at_most(Arena *arena, const char *path, size_t limit, Error *error) {
-  struct archive *archive = NULL;
+  ByteSource source;
   char *text = NULL;
   size_t size = 0;
-  bool ok = open_bytes(&archive, path, error) && read_bytes(arena, archive, path, limit, &text, &size, error);
-  archive_read_free(archive);
+  bool ok = file_source_open(&source, path, error) && read_bytes(arena, &source, path, limit, &text, &size, error);
+  if (source.close) source.close(source.context);
   return ok && from_utf16(arena, path, &text, &size, error) && tidy(text, size, path, error) ? text : NULL;
-}
-
-typedef struct {
-  struct archive *archive; // NULL for an empty file
-  const char *path;
-} File;
-
-static bool lend_file(void *context, const char **bytes, size_t *count, Error *error) {
-  const File *file = context;
-  const void *block = NULL;
-  la_int64_t offset;
-  int status = file->archive ? archive_read_data_block(file->archive, &block, count, &offset) : ARCHIVE_EOF;
-  *bytes = block;
-  if (status != ARCHIVE_OK) *count = 0;
-  return status == ARCHIVE_OK || status == ARCHIVE_EOF || fail_archive(file->archive, file->path, error);
-}
-
-static void close_file(void *context) {
-  archive_read_free(((File *)context)->archive);
-  free(context);
 }
 
 void text_open_source(TextLines *lines, const char *path, ByteSource source) {
@@ -147,12 +98,8 @@ void text_open_source(TextLines *lines, const char *path, ByteSource source) {
 }
 
 bool text_open(TextLines *lines, const char *path, Error *error) {
-  *lines = (TextLines){.path = path};
-  File *file = calloc(1, sizeof *file);
-  if (!file) return error_memory(error);
-  file->path = path;
-  text_open_source(lines, path, (ByteSource){lend_file, close_file, file});
-  return open_bytes(&file->archive, path, error);
+  text_open_source(lines, path, (ByteSource){0});
+  return file_source_open(&lines->splitter.source, path, error);
 }
 
 static const LineBatch *next_batch(TextLines *lines) {

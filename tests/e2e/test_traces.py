@@ -84,9 +84,14 @@ class Traces(TraceCase):
             (self.folder / "k").write_bytes(content)
             self.assertRegex(self.refused("sim", "k"), message)
         long = gzip.compress((header(9000) + block(LOAD, EXIT) * 9000).encode())
-        for size, place in (100, "within its 100"), (len(long) - 20, f"after {len(long) - 20}"):
+        for size in 100, len(long) - 1:
             (self.folder / "k.traceg.gz").write_bytes(long[:size])
-            self.assertIn(f"k.traceg.gz: cut off or damaged {place} bytes", self.refused("sim", "k.traceg.gz"))
+            self.assertIn(f"k.traceg.gz: cut off or damaged after {size} bytes", self.refused("sim", "k.traceg.gz"))
+
+    def test_a_gzip_file_may_have_several_members_and_padding(self):
+        members = b"".join(gzip.compress(part.encode()) for part in (SMALL[:50], "", SMALL[50:]))
+        (self.folder / "k.gz").write_bytes(members + bytes(100000))
+        self.assertEqual(self.sim("k.gz")[0]["warp_instructions"], 4)
 
     def test_an_archive_is_to_be_unpacked(self):
         with tarfile.open(self.folder / "app.tgz", "w:gz") as archive:

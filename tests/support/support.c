@@ -1,10 +1,12 @@
 #include "tests/support/support.h"
 
 #include "sim/base/arena.h"
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static Arena paths;
 static char folder[] = "/tmp/warpfarm-test-XXXXXX";
@@ -40,4 +42,19 @@ const char *scratch_file(const char *name, const char *text) {
   fputs(text, file);
   assert_int_equal(fclose(file), 0);
   return path;
+}
+
+void scratch_flip_bit(const char *path, off_t offset) {
+  int file = open(path, O_RDWR);
+  char byte;
+  assert_int_equal(pread(file, &byte, 1, offset), 1);
+  byte = (char)(byte ^ 1 << offset % 8);
+  assert_int_equal(pwrite(file, &byte, 1, offset), 1);
+  close(file);
+}
+
+off_t scratch_size(const char *path) {
+  struct stat status;
+  assert_int_equal(stat(path, &status), 0);
+  return status.st_size;
 }

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include <sys/types.h>
 
 #include <cmocka.h>
 
@@ -17,3 +18,5 @@
 const char *scratch_path(const char *name);
 // Writes `text` there and returns the path.
 const char *scratch_file(const char *name, const char *text);
+off_t scratch_size(const char *path);
+void scratch_flip_bit(const char *path, off_t offset); // of that byte; a second call undoes it

@@ -359,8 +359,27 @@ static void a_file_that_is_cut_off_anywhere_is_refused(void **state) {
     assert_int_equal(stat(path, &status), 0);
     for (off_t size = status.st_size - 1; size > 20; size -= 7) {
       assert_int_equal(truncate(path, size), 0);
-      assert_refused(path, arena_printf(&texts, "k.traceg.z: cut off or damaged within its %d bytes", (int)size));
+      assert_refused(path, "k.traceg.z: cut off or damaged");
+      assert_contains(error.message, arena_printf(&texts, " %d bytes (", (int)size));
     }
+  }
+}
+
+// Some bits of a container, such as those of gzip's date, mean nothing.
+static void no_damage_to_a_compressed_file_changes_its_lines(void **state) {
+  (void)state;
+  char sha256[SHA256_HEX_SIZE];
+  build(scratch_file("k.traceg", TRACE), "");
+  memcpy(sha256, workload.sha256, sizeof sha256);
+  const int filters[] = {ARCHIVE_FILTER_GZIP, ARCHIVE_FILTER_XZ, ARCHIVE_FILTER_BZIP2};
+  for (size_t i = 0; i < LENGTH(filters); i++) {
+    const char *path = compressed_file("k.traceg.z", filters[i], TRACE);
+    for (off_t offset = 0; offset < scratch_size(path); offset++) {
+      scratch_flip_bit(path, offset);
+      if (try_build(path, "")) assert_string_equal(workload.sha256, sha256);
+      scratch_flip_bit(path, offset);
+    }
+    build(path, "");
   }
 }
 
@@ -383,6 +402,7 @@ int main(void) {
                                      TEST(a_list_without_launches_is_refused),
                                      TEST(a_broken_line_is_named),
                                      TEST(a_broken_file_is_named_with_its_line),
-                                     TEST(a_file_that_is_cut_off_anywhere_is_refused)};
+                                     TEST(a_file_that_is_cut_off_anywhere_is_refused),
+                                     TEST(no_damage_to_a_compressed_file_changes_its_lines)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

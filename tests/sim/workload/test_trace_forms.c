@@ -6,7 +6,6 @@
 #include "tests/support/tracez.h"
 #include <fcntl.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { WARPS = 3, PAGE_BYTES = 2 << 20, PAGES = 4 };
@@ -207,23 +206,8 @@ static void a_long_launch_is_the_same_in_every_container(void **state) {
   assert_contains(error.message, "set TMPDIR");
 }
 
-static void flip_bit(const char *path, off_t offset) {
-  int file = open(path, O_RDWR);
-  char byte;
-  assert_int_equal(pread(file, &byte, 1, offset), 1);
-  byte = (char)(byte ^ 1 << offset % 8);
-  assert_int_equal(pwrite(file, &byte, 1, offset), 1);
-  close(file);
-}
-
-static off_t size_of(const char *path) {
-  struct stat status;
-  assert_int_equal(stat(path, &status), 0);
-  return status.st_size;
-}
-
 static void assert_every_cut_is_refused(const char *path) {
-  for (off_t size = size_of(path); size--;) {
+  for (off_t size = scratch_size(path); size--;) {
     assert_int_equal(truncate(path, size), 0);
     assert_null(try_build(path, ""));
     assert_contains(error.message, path);
@@ -249,10 +233,10 @@ static void a_tracez_has_the_hash_of_its_text_and_a_cut_one_is_refused(void **st
 static void a_packed_file_with_any_damage_is_refused(void **state) {
   (void)state;
   const char *path = pack(file_of(&(Recipe){3, 2, 8}, &LATE));
-  for (off_t offset = 0; offset < size_of(path); offset++) {
-    flip_bit(path, offset);
+  for (off_t offset = 0; offset < scratch_size(path); offset++) {
+    scratch_flip_bit(path, offset);
     assert_null(try_build(path, ""));
-    flip_bit(path, offset);
+    scratch_flip_bit(path, offset);
   }
   build(path, "");
   assert_every_cut_is_refused(path);
