@@ -100,7 +100,7 @@ static void add_own_bests(const Study *study, Phrases *found) {
     for (size_t i = 0; i < study->sorted.count; i++)
       if (merits[study->sorted.rows[i]] > merits[own]) own = study->sorted.rows[i];
     if (merits[own] - merits[best] > log(1.02))
-      prose_add(study->arena, found, "On %s alone, %s is %s that winner.", study->designs.workloads[workload],
+      prose_add(study->arena, found, "On %s alone, %s is %s the overall winner.", study->designs.workloads[workload],
                 settings(study, own), findings_gain(study, merits[own] - merits[best]));
   }
 }

@@ -67,7 +67,7 @@ static const char *describe_sampled(const Reading *reading) {
     return arena_printf(arena, "does not help in this sample: %s.", gain(reading, reading->worst, reading->best));
   if (3 * knee > 2 * last)
     return arena_printf(arena, "helps over most of its range in this sample: %s.", gain(reading, 0, reading->best));
-  bool hurts = reading->heights[knee] - reading->heights[last] > fmax(CLOSE, reading->blur);
+  bool hurts = reading->heights[knee] - reading->heights[last] > fmax(CLOSE, RANGE_BLURS * reading->blur);
   return arena_printf(arena, "stops helping near %s in this sample: %s. %s.", step_name(reading, knee),
                       gain(reading, 0, knee),
                       hurts ? arena_printf(arena, "More hurts: %s", gain(reading, last, knee))
@@ -106,6 +106,16 @@ static const char *describe(Reading *reading) {
                       step_name(reading, reading->worst));
 }
 
+// In standard errors of the difference between two bins: more than two, as the best of several is picked.
+// A job draws one sample for all its archs and rows of `points`, and those repeats make it no larger.
+static double find_blur(const Factors *factors, const Curve *curve) {
+  double draws = (double)curve->row_count;
+  for (const Factor *other = factors->list.items; other < factors->list.items + factors->list.count; other++)
+    if (!other->column || other->column->origin != ORIGIN_SWEEP) draws /= (double)other->levels.count;
+  bool is_drawn = curve->factor->column && curve->factor->column->origin == ORIGIN_SWEEP;
+  return 2.5 * factors->noise * sqrt(2 * (double)curve->count / (is_drawn ? draws : (double)curve->row_count));
+}
+
 Phrases findings_knees(const Study *study) {
   Arena *arena = study->arena;
   Phrases found = {0};
@@ -115,9 +125,7 @@ Phrases findings_knees(const Study *study) {
     if (study->is_speed && factor->column && idle_has(study->idles, factor->column->name)) continue;
     if (!is_number && curve->count < factor->levels.count) continue; // a bin of words means nothing
     Reading reading = {study, arena, curve, factor->column, .heights = curve_heights(arena, curve, study->merits)};
-    // In standard errors of the difference between two bins: more than two, as the best of several is picked.
-    if (!curve->partners)
-      reading.blur = 2.5 * study->factors.noise * sqrt(2 * (double)curve->count / (double)curve->row_count);
+    if (!curve->partners) reading.blur = find_blur(&study->factors, curve);
     const char *followers = factor->followers.count && factor->column
                                 ? arena_printf(arena, " (with %s)", prose_names(arena, factor->followers))
                                 : "";

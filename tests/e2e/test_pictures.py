@@ -44,7 +44,7 @@ const sorted = name => {
 document.title = JSON.stringify({
   title: document.title, ran: typeof ran, text: document.body.innerText, scripts: all('script').length,
   rising: sorted('sms'), falling: sorted('sms'), front: sorted('front'), ids: all('[id]').map(node => node.id),
-  links: all('*').flatMap(node => [...node.attributes]).filter(one => /href$|^src/.test(one.name)).map(one => one.value),
+  links: all('*').flatMap(node => [...node.attributes]).filter(at => /href$|^src/.test(at.name)).map(at => at.value),
   sizes: all('figure > svg').map(svg => svg.getBoundingClientRect().height),
   overflow: document.documentElement.scrollWidth - innerWidth});
 </script>"""
