@@ -1,4 +1,5 @@
 // A column that was read whole stays in the sheet's arena, and later blocks of it are views of those cells.
+// So is a choice of its rows, where that needs no copy.
 #include "analysis/sheet.h"
 
 #include "analysis/value.h"
@@ -7,6 +8,7 @@
 typedef struct {
   const Sheet *parent;
   const uint32_t *rows;
+  bool is_whole; // all the parent's rows, in their order
 } Pick;
 
 Sheet sheet_of_table(Arena *arena, const Table *table) {
@@ -27,7 +29,13 @@ Sheet sheet_like(const Sheet *parent, size_t row_count) {
 static Column read_picked(const Sheet *sheet, size_t index, size_t first, size_t count, Arena *arena) {
   const Pick *pick = sheet->context;
   const Column *whole = sheet_load(pick->parent, &pick->parent->table.columns[index]);
+  if (pick->is_whole) return sheet_block(pick->parent, whole, first, count, arena);
   Column column = sheet->table.columns[index];
+  if (!whole->through && count) {
+    column.cells = whole->cells;
+    column.through = pick->rows + first;
+    return column;
+  }
   column.cells = arena_alloc(arena, count, sizeof(Cell));
   for (size_t i = 0; i < count; i++) column_set(&column, i, column_get(whole, pick->rows[first + i]));
   return column;
@@ -36,7 +44,8 @@ static Column read_picked(const Sheet *sheet, size_t index, size_t first, size_t
 Sheet sheet_pick(const Sheet *parent, const uint32_t *rows, size_t count) {
   Sheet sheet = sheet_like(parent, count);
   Pick *pick = sheet.context = arena_alloc(parent->arena, 1, sizeof *pick);
-  *pick = (Pick){parent, rows};
+  *pick = (Pick){parent, rows, count == parent->table.row_count};
+  for (size_t i = 0; pick->is_whole && i < count; i++) pick->is_whole = rows[i] == i;
   sheet.read = read_picked;
   return sheet;
 }

@@ -64,7 +64,9 @@ static const char *describe_sampled(const Reading *reading) {
   size_t knee = find_knee(reading), last = reading->curve->count - 1;
   const char *blur = prose_percent(arena, expm1(fmax(CLOSE, reading->blur)));
   if (!knee)
-    return arena_printf(arena, "does not help in this sample: %s.", gain(reading, reading->worst, reading->best));
+    return arena_printf(arena, "%s in this sample: %s.",
+                        reading->worst > reading->best ? "does not help" : "has no steady trend",
+                        gain(reading, reading->worst, reading->best));
   if (3 * knee > 2 * last)
     return arena_printf(arena, "helps over most of its range in this sample: %s.", gain(reading, 0, reading->best));
   bool hurts = reading->heights[knee] - reading->heights[last] > fmax(CLOSE, RANGE_BLURS * reading->blur);

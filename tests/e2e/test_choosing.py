@@ -6,7 +6,7 @@ import statistics
 import unittest
 
 import h5py
-from harness import FIXTURES, Case, sets
+from harness import FIXTURES, ROOT, Case, sets
 
 # Only chain has `op`. In 128 threads its block of 4 warps fits, and that of stream does not.
 JOB = """
@@ -99,6 +99,17 @@ class Choosing(Case):
         self.assertIn("no row has this value", self.warpfarm("best", "out.h5", "--baseline=sms=3", status=2)[1])
         self.assertIn("is no web page", self.warpfarm("report", "out.h5", "-o", "job.yaml", status=2)[1])
         self.assertEqual(self.read("job.yaml").decode(), JOB)
+
+
+class Study(Case):
+    def test_the_page_has_the_figures_of_the_job(self):
+        """After a change to the model, scripts/study remakes the page."""
+        winner = sets(sms=12, threads_per_sm="1024,2048", schedulers=8, ilp_level=4)
+        self.warpfarm("run", "area-budget", *winner, "-o", "out.h5")
+        _, *rows = self.warpfarm("best", "out.h5", "--min=time_us")[0].splitlines()
+        lines = (rf" *12 +{threads} +8 +4 +{time} +{area}\n" for threads, time, area in map(str.split, rows))
+        self.assertEqual(len(rows), 2)
+        self.assertRegex((ROOT / "docs/study.md").read_text(encoding="utf-8"), "area_mm2\n" + "".join(lines))
 
 
 class Summary(Case):
