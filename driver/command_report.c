@@ -51,6 +51,8 @@ static bool read_provenance(const Results *results, Provenance *provenance, Erro
   *provenance = (Provenance){.facts.row_count = 1, .job = results_job(results, error)};
   const char *title = provenance->job ? job_title(results->arena, provenance->job) : NULL;
   provenance->title = title ? title : name;
+  if (results->shard_count > 1) provenance->gap = "This is only one shard of the sweep";
+  if (results->is_unfinished) provenance->gap = "The sweep has not finished";
   for (size_t i = 0; i < LENGTH(facts); i++)
     table_add(results->arena, &provenance->facts, (Column){facts[i][0], .kind = VALUE_WORD})->cells->word = facts[i][1];
   if (!provenance->job) return true; // the rows of an unfinished run in an old journal have none

@@ -16,6 +16,7 @@ typedef struct {
   int64_t format_version;
   const char *warpfarm_version, *model_sha256, *job_sha256, *rows_sha256;
   int64_t shard_index, shard_count, job_points; // all 0 unless the file is a shard
+  bool is_unfinished;                           // the rows are those of a journal
 } Results;
 
 typedef struct {

@@ -16,7 +16,9 @@ static bool open_rows(Journal *journal, const char *path, Results *results, Erro
   }
   fprintf(stderr, "%s: not finished; these are the %" PRIu64 " of %" PRIu64 " points that are done\n", path,
           journal_count(journal), journal->rows);
-  return results_adopt(journal->arena, path, file.file, results, error);
+  bool ok = results_adopt(journal->arena, path, file.file, results, error);
+  results->is_unfinished = true;
+  return ok;
 }
 
 bool unfinished_open(Arena *arena, const char *path, Results *results, Error *error) {

@@ -270,6 +270,7 @@ static void put_opening(const Page *page, const Provenance *provenance) {
   if (choices.count) put_line(page, ", over ", prose_names(arena, choices), "");
   put_line(page, outcomes.count ? ": " : "", prose_list(arena, outcomes),
            ". Area, power and energy are first-order estimates.</p>\n");
+  if (provenance->gap) put_line(page, "<p><b>", provenance->gap, ", so the findings may change.</b></p>\n");
 }
 
 bool page_write(const Study *study, const Provenance *provenance, FILE *out, Error *error) {

@@ -4,7 +4,8 @@
 
 typedef struct {
   const char *title;
-  Table facts; // of one row: the file's name, versions and hashes
+  const char *gap; // why the file lacks some of its job's points, or NULL
+  Table facts;     // of one row: the file's name, versions and hashes
   Table workloads, archs;
   const char *job; // or NULL, and then the two tables are empty
 } Provenance;

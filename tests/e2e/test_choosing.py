@@ -2,6 +2,7 @@
 
 import csv
 import shlex
+import shutil
 import statistics
 import unittest
 
@@ -149,6 +150,14 @@ class Summary(Case):
         self.assertIn("nothing to plot", self.warpfarm("plot", "out.h5", "-x", "threads_per_sm", status=2)[1])
         self.warpfarm("report", "out.h5", "-o", "out.html")
         self.assertIn(b"a block has more threads than an SM holds", self.read("out.html"))
+
+    def test_a_report_of_a_part_says_so(self):
+        self.warpfarm("run", "--workload=chain", *sets(length=8, ilp="1..4"), "--shard=0/2", "-o", "part.h5")
+        self.warpfarm("report", "part.h5", "-o", "part.html")
+        self.assertIn(b"only one shard", self.read("part.html"))
+        shutil.copytree(FIXTURES / "format-1.journal", self.folder / "old.h5.journal")
+        self.warpfarm("report", "old.h5", "-o", "old.html")
+        self.assertIn(b"The sweep has not finished", self.read("old.html"))
 
     def test_a_result_of_format_1_gets_a_report(self):
         self.warpfarm("report", str(FIXTURES / "format-1.h5"), "-o", "old.html")
