@@ -5,6 +5,7 @@
 
 #include "sim/base/text.h"
 #include <string.h>
+#include <unistd.h>
 
 const char *const sample_words[3] = {"none", "lhs", "random"};
 
@@ -33,10 +34,17 @@ bool job_read_points(Job *job, Mention path, Error *error) {
   return job->points.table.row_count || error_in(error, job->points_place, "there is a header, but no row of points");
 }
 
+// As in "Doe, Jane/chip.yaml". The file's own name becomes the arch's, which a stored job lists, so it has no comma.
+static bool is_one_path(const Job *job, Mention list) {
+  const char *slash = strrchr(list.text, '/');
+  return slash && !strchr(slash, ',') && !access(job_path(job, list), F_OK);
+}
+
 bool job_add_archs(Job *job, Mention list, Error *error) {
+  bool whole = is_one_path(job, list);
   for (const char *start = list.text, *end;; start = end + 1) {
     start += strspn(start, " ");
-    end = strchrnul(start, ',');
+    end = strchrnul(start, whole ? '\0' : ',');
     if (end == start) return error_in(error, list.place, "an arch's name is missing");
     *VECTOR_ADD(job->arena, job->archs, 1) =
         (Mention){arena_printf(job->arena, "%.*s", (int)(end - start), start), list.place};

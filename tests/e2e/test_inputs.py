@@ -8,7 +8,7 @@ import unittest
 
 from harness import WARPFARM, Case
 
-FOLDER = "Mes données [v2]"
+FOLDER = "Mes données, mars [v2]"
 FILES = {
     "job.yaml": "workloads: noyau é.wfk\narch: ma puce.yaml\npoints: mes points.csv\nsweep:\n  n: [1, 2]\n",
     "noyau é.wfk": 'kernel k "café"\nparam n = 1 in 1..4\nlaunch warps = n\nfor i < 9 {\n  r1 = fp32 r1\n}\n',
@@ -49,6 +49,10 @@ class AsSaved(Case):
             "Plan\t\t\n\t\t\ndesign\tclock-mhz\tpolicy\n1,5\t1200,5\tlrr\nbüro\t900\tgto\n",
         ]:
             self.assertEqual(self.run_files(points=points)[0], clean)
+
+    def test_a_comma_in_a_folder_separates_no_archs(self):
+        clean = self.run_files()[0]
+        self.assertEqual(self.run_files("--arch", f"{FOLDER}/ma puce.yaml")[0], clean)
 
     def test_a_flag_replaces_a_column_in_any_case(self):
         flagged = [self.run_files("--set=sms=3", points=f"{name},policy\n1,lrr\n2,gto\n")[0] for name in ("sms", "SMs")]
