@@ -5,6 +5,7 @@
 
 #include "sim/base/bits.h"
 #include "sim/workload/accelsim/line.h"
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,7 @@ static int compare_records(const void *first, const void *second) {
 }
 
 static void sort_batch(Sorter *sorter) {
+  assert(sorter->records.items); // a raw body opens with an instruction
   qsort(sorter->records.items, sorter->records.count, sizeof(const Record *), compare_records);
 }
 

@@ -18,7 +18,7 @@ typedef struct {
   uint64_t grid_blocks, cluster_blocks, cut_warps;
 } StoredLaunch;
 
-StoredInstruction stored_instruction(const Instruction *instruction);
+StoredInstruction stored_instruction(const Instruction *from);
 // Makes kernels that point into `bytes`. A stored kind k is the class classes[k], or k itself if `classes` is NULL.
 // Both arenas need escapes.
 Program stored_program(Arena *arena, Arena *scratch, const char *bytes, const StoredLaunch *launches, size_t count,

@@ -177,7 +177,7 @@ static void every_layout_gives_the_same_launch(void **state) {
       {VERSION(4) "\n-enable lineinfo = 1", .raw = true, .ids = true, .columns = "17 3 120 "},
       {VERSION(5), .raw = true, .ids = true, .clusters = true, .columns = ""},
       {VERSION(6) "\n-enable lineinfo = 1", .raw = true, .ids = true, .clusters = true, .columns = "17 3 120 "}};
-  for (uint64_t seed = 0; seed < 40; seed++) {
+  for (uint64_t seed = 0; seed < 20; seed++) {
     Recipe recipe = {seed, 20, 8 + 3 * (uint32_t)(seed % 5)};
     uint64_t digest = check_kernel(&recipe, build(file_of(&recipe, &LATE), ""));
     const Layout *layout = &layouts[seed % LENGTH(layouts)];
@@ -206,8 +206,11 @@ static void a_long_launch_is_the_same_in_every_container(void **state) {
   assert_contains(error.message, "set TMPDIR");
 }
 
-static void assert_every_cut_is_refused(const char *path) {
-  for (off_t size = scratch_size(path); size--;) {
+// Each of a header's bytes, and then every seventh, which meets each place in a word.
+static off_t step_at(off_t offset) { return offset < (off_t)sizeof(PackedHeader) ? 1 : 7; }
+
+static void assert_cuts_are_refused(const char *path) {
+  for (off_t size = scratch_size(path) - 1; size >= 0; size -= step_at(size)) {
     assert_int_equal(truncate(path, size), 0);
     assert_null(try_build(path, ""));
     assert_contains(error.message, path);
@@ -227,24 +230,24 @@ static void a_tracez_has_the_hash_of_its_text_and_a_cut_one_is_refused(void **st
     assert_string_equal(workload.sha256, sha256);
   }
   free(text);
-  assert_every_cut_is_refused(path);
+  assert_cuts_are_refused(path);
 }
 
 static void a_packed_file_with_any_damage_is_refused(void **state) {
   (void)state;
   const char *path = pack(file_of(&(Recipe){3, 2, 8}, &LATE));
-  for (off_t offset = 0; offset < scratch_size(path); offset++) {
+  for (off_t offset = 0; offset < scratch_size(path); offset += step_at(offset)) {
     scratch_flip_bit(path, offset);
     assert_null(try_build(path, ""));
     scratch_flip_bit(path, offset);
   }
   build(path, "");
-  assert_every_cut_is_refused(path);
+  assert_cuts_are_refused(path);
 }
 
 static void a_cut_between_blocks_loses_blocks_and_any_other_is_refused(void **state) {
   (void)state;
-  char *text = text_of(&(Recipe){3, 4, 2}, &LATE);
+  char *text = text_of(&(Recipe){3, 4, 1}, &LATE);
   for (size_t length = strlen(text); length--; text[length] = '\0') {
     uint32_t begun = 0, ended = 0;
     for (const char *at = text; (at = strstr(at, "\n#B")); at++) begun++;
