@@ -304,7 +304,7 @@ bool plot_make(const Sheet *sheet, const Plot *plot, Chart *chart, Error *error)
                                                              : " and ",
                                 plot->by ? plot->by->name : "");
   if (!pick_rows(&plotter, sheet, error) || !make_scales(&plotter, error)) return false;
-  if (plot->kind == CHART_PARETO) {
+  if (plotter.plot.kind == CHART_PARETO) {
     make_pareto(&plotter);
     return true;
   }

@@ -90,7 +90,8 @@ static void print_stalls(Screen *screen) {
 
 static const char *shade(const Chart *chart, double value) {
   if (isnan(value)) return " ";
-  return SHADES[min64((size_t)(span_place(chart->value_span, value) * LENGTH(SHADES)), LENGTH(SHADES) - 1)];
+  size_t count = LENGTH(SHADES);
+  return SHADES[min64((size_t)(span_place(chart->value_span, value) * (double)count), count - 1)];
 }
 
 // With room, a cell has its number. Without, a row is one string of shades.
