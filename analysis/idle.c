@@ -87,6 +87,14 @@ static void compare_block(Search *search) {
     }
 }
 
+static void raise_largest(Axis *axis, double value) {
+  axis->largest = value;
+  axis->most_sms = 0;
+  axis->half_empty = 0;
+  tally_clear(&axis->occupancy_limits);
+  tally_clear(&axis->bottlenecks);
+}
+
 static void observe_block(Search *search) {
   Column limit = read_block(search, "occupancy_limit"), bottleneck = read_block(search, "bottleneck");
   Column room = read_block(search, "occupancy"), filled = read_block(search, "achieved_occupancy");
@@ -101,14 +109,7 @@ static void observe_block(Search *search) {
         continue;
       if (column_real(&unit, row) > 0) axis->unit = NULL;
       if (value < axis->largest) continue;
-      if (value > axis->largest)
-        *axis = (Axis){axis->head,
-                       true,
-                       .compared = axis->compared,
-                       .rows = axis->rows,
-                       .change = axis->change,
-                       .largest = value,
-                       .unit = axis->unit};
+      if (value > axis->largest) raise_largest(axis, value);
       tally_add(search->arena, &axis->occupancy_limits, column_get(&limit, row));
       tally_add(search->arena, &axis->bottlenecks, column_get(&bottleneck, row));
       axis->half_empty += column_real(&filled, row) <= column_real(&room, row) / 2;

@@ -16,6 +16,11 @@ void tally_add(Arena *arena, Tally *tally, Value word) {
   tally->total++;
 }
 
+void tally_clear(Tally *tally) {
+  for (size_t i = 0; i < tally->counts.count; i++) tally->counts.items[i].count = 0;
+  tally->total = 0;
+}
+
 double tally_share(const Tally *tally, size_t place) {
   return place < tally->counts.count ? (double)tally->counts.items[place].count / (double)tally->total : 0;
 }

@@ -13,6 +13,7 @@ typedef struct {
 } Tally;
 
 void tally_add(Arena *arena, Tally *tally, Value word); // anything but a word is passed over
+void tally_clear(Tally *tally);                         // it keeps its memory, and its words with a count of 0
 double tally_share(const Tally *tally, size_t place);
 // A word of `bottleneck` with its meaning, which comes from the table's own columns: "dram (the DRAM channels)".
 const char *tally_explain_bottleneck(Arena *arena, const Table *heads, const char *word);

@@ -2,6 +2,16 @@
 // then renamed, and is never changed afterwards.
 #include "driver/hdf.h"
 
+enum { METADATA_CACHE_BYTES = 1 << 19 };
+
+// The index of chunks takes nine times its stored size in memory, and by default the library would keep all of it.
+static void limit_metadata_cache(hid_t access) {
+  H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+  H5Pget_mdc_config(access, &cache);
+  cache.initial_size = cache.min_size = cache.max_size = METADATA_CACHE_BYTES;
+  H5Pset_mdc_config(access, &cache);
+}
+
 hid_t hdf_access(void) {
   static hid_t access = H5I_INVALID_HID;
   if (access >= 0) return access;
@@ -12,6 +22,7 @@ hid_t hdf_access(void) {
   H5Pset_file_locking(access, false, true);
   H5Pset_fclose_degree(access, H5F_CLOSE_STRONG); // closing a file closes all that is open in it
   H5Pset_cache(access, 0, 0, 0, 0);               // whole chunks come and go, so a chunk cache only costs memory
+  limit_metadata_cache(access);
   return access;
 }
 
