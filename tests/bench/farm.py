@@ -35,6 +35,7 @@ def scaling(folder: Path) -> bool:
     one, two = uneven(1, copies), uneven(2, copies)
     ratio = one.seconds / two.seconds
     line = f"scaling: {40 * copies} uneven points take {one.seconds:.1f} s on one rank and {two.seconds:.1f} s on two"
+    line += f" ({one.cpu_seconds:.1f} and {two.cpu_seconds:.1f} s of CPU)"
     return report(f"{line}: {ratio:.2f} times as fast", ratio >= 1.9, "1.9")
 
 
@@ -69,7 +70,8 @@ def ten_million(folder: Path) -> bool:
     """It needs 2.5 GB in TMPDIR for the journal."""
     (one, one_met), (ten, ten_met) = many(folder, "million", 10**6), many(folder, "ten-million", 10**7)
     time, memory = ten.seconds / one.seconds, ten.peak_mib / one.peak_mib
-    line = f"ten-million: {time:.1f} times the time of a million, and {memory:.2f} times the memory"
+    line = f"ten-million: {time:.1f} times the time of a million ({ten.cpu_seconds / one.cpu_seconds:.1f} in CPU time)"
+    line += f", and {memory:.2f} times the memory"
     return report(line, time <= 12 and memory <= 1.25, "about 10 and 1") and one_met and ten_met
 
 

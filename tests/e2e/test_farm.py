@@ -9,6 +9,7 @@ import signal
 import subprocess
 import time
 import unittest
+from pathlib import Path
 
 from harness import FIXTURES, TRACE, WARPFARM, Case
 
@@ -68,6 +69,12 @@ class Ranks(Case):
             last = [":", "-np", "1", "-wdir", str(self.folder / home), WARPFARM, *words]
             self.assertRegex(self.warpfarm(*words, *last, ranks=2, cwd="first", status=2)[1], f"{message}.*on rank 2")
         self.assertEqual(os.listdir(self.folder / "first"), ["own.yaml"])
+
+    @unittest.skipIf(b"__asan_init" in Path(WARPFARM).read_bytes(), "AddressSanitizer needs all of the address space")
+    def test_an_error_on_one_rank_ends_the_others_inside_their_points(self):
+        last = [":", "-np", "1", "prlimit", f"--as={2 << 30}", WARPFARM, *ENDLESS, "--threads", "1000"]
+        _, err = self.warpfarm(*ENDLESS, *last, ranks=2, status=1)
+        self.assertRegex(err, r"cannot start 1000 threads.*\(on rank 2\).*the same command resumes")
 
     def test_srun_without_mpi_is_refused(self):
         tasks = os.environ | {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "0"}

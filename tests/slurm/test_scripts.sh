@@ -52,7 +52,7 @@ expect_local() {
 restart() { scontrol update "JobId=$1" StartTime=now+2; }
 
 # begin OUT.h5 COMMAND...: prints the number of the job that the command queues, once its ranks run.
-# On two nodes of one host, about one start in a hundred crashes inside Open MPI, as it does for an empty MPI program.
+# On a busy host, about one start in 200 crashes in MPI_Init: Open MPI's TCP transport calls a handler that is not set.
 begin() {
   local id
   for _ in 1 2 3; do
