@@ -86,9 +86,10 @@ bool trace_load(Workload *workload, const char *path, const LaunchChoice *choice
   int never;
   error->out_of_memory = false;
   if (load(workload, path, choice, -1, &never, error)) return true;
-  if (!error->out_of_memory || packed_recognise(path)) return false;
-  error_append(error, "; a trace that does not fit can run once 'warpfarm pack' has packed it");
-  return error_locate(error, path, 0);
+  if (error->out_of_memory && !packed_recognise(path))
+    error_append(error, " while loading %s; a trace that does not fit can run once 'warpfarm pack' has packed it",
+                 path);
+  return false;
 }
 
 bool trace_pack(const char *path, int file, int *write_failure, Error *error) {

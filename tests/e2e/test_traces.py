@@ -171,7 +171,8 @@ class Packed(TraceCase):
         stores = [f"0000 ffffffff 0 STG.E 2 R2 R4 4 1 {128 * line:#x} 128 0" for line in range(4096)]
         self.write("big.traceg", header(blocks) + "".join(block(*dice.choices(stores, k=100)) for _ in range(blocks)))
         self.assertRegex(
-            self.capped(resource.RLIMIT_DATA, memory, "sim", "big.traceg").stderr, "out of memory.*'warpfarm pack'"
+            self.capped(resource.RLIMIT_DATA, memory, "sim", "big.traceg").stderr,
+            "out of memory.*big.traceg.*'warpfarm pack'",
         )
         self.assertEqual(self.capped(resource.RLIMIT_DATA, memory, "pack", "big.traceg", "-o", "big.wfp").returncode, 0)
         self.assertGreater((self.folder / "big.wfp").stat().st_size, 2 * memory)

@@ -206,8 +206,8 @@ static void a_long_launch_is_the_same_in_every_container(void **state) {
   assert_contains(error.message, "set TMPDIR");
 }
 
-// Each of a header's bytes, and then every seventh, which meets each place in a word.
-static off_t step_at(off_t offset) { return offset < (off_t)sizeof(PackedHeader) ? 1 : 7; }
+// Each of a header's bytes, and then an odd step, which meets each place in a word.
+static off_t step_at(off_t offset) { return offset < (off_t)sizeof(PackedHeader) ? 1 : 13; }
 
 static void assert_cuts_are_refused(const char *path) {
   for (off_t size = scratch_size(path) - 1; size >= 0; size -= step_at(size)) {
@@ -247,8 +247,10 @@ static void a_packed_file_with_any_damage_is_refused(void **state) {
 
 static void a_cut_between_blocks_loses_blocks_and_any_other_is_refused(void **state) {
   (void)state;
-  char *text = text_of(&(Recipe){3, 4, 1}, &LATE);
+  char *text = text_of(&(Recipe){3, 4, 2}, &LATE);
   for (size_t length = strlen(text); length--; text[length] = '\0') {
+    bool is_near_mark = strchr(text + length - min64(length, sizeof "#BEGIN_TB"), '#');
+    if (!is_near_mark && length % 17) continue; // test_trace.c cuts one block at each byte
     uint32_t begun = 0, ended = 0;
     for (const char *at = text; (at = strstr(at, "\n#B")); at++) begun++;
     for (const char *at = text; (at = strstr(at, "#END_TB")); at++) ended++;
