@@ -142,7 +142,7 @@ static void flush(Leader *leader, double least_seconds) {
 // Grants shrink towards the end, so that all ranks finish together.
 static void hand_out(Leader *leader, uint64_t wanted, Grant *grant) {
   wanted = min64(wanted, divide_up(leader->open_count, (uint64_t)leader->farm->ranks->count));
-  while (wanted && grant->count < GRANT_RANGE_LIMIT) {
+  while (wanted && leader->open.count && grant->count < GRANT_RANGE_LIMIT) {
     Range *next = &leader->open.items[leader->open.count - 1], range = {next->first, min64(next->count, wanted)};
     grant->ranges[grant->count++] = range;
     next->first += range.count;

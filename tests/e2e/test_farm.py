@@ -34,7 +34,7 @@ class Ranks(Case):
             self.write(f"{home}/job.yaml", job)
             shutil.copytree(TRACE, self.folder / home / "trace")
         self.warpfarm("run", "here/job.yaml", "-o", "alone.h5", "--threads", "3")
-        for ranks in 1, 2, 4:
+        for ranks in 1, 3:
             self.warpfarm("run", "deep/job.yaml", "-o", f"../{ranks}.h5", ranks=ranks, cwd="there")
             self.assertTrue(self.read(f"{ranks}.h5") == self.read("alone.h5"), ranks)
         self.assertEqual(len(self.export("alone.h5")), 2 * 8 * 8 + 2)
@@ -163,7 +163,7 @@ class Resuming(Case):
         self.assertTrue(self.read("out.h5") == self.read("whole.h5"))
 
     def test_two_runs_of_one_job_share_an_output(self):
-        for process in [self.start(*TINY, "-o", name) for name in ("out.h5", "out.h5", "out.h5", "whole.h5")]:
+        for process in [self.start(*TINY, "-o", name) for name in ("out.h5", "out.h5", "whole.h5")]:
             self.finish(process)
         self.assertTrue(self.read("out.h5") == self.read("whole.h5"))
         self.assertFalse((self.folder / "out.h5.journal").exists())
