@@ -8,6 +8,8 @@
 // Applications that run together divide the lines below this among them. Local memory lies above.
 static const uint32_t SHARED_GPU_LINES = 1U << 31, PAGE_LINES = 1U << 14;
 
+enum { HUGE_WARPS = 512 }; // so many resident warps that reach L1 are worth huge pages
+
 // Each application with a limit gets the next SMs, going round if there are too few.
 void dispatch_create(Gpu *gpu, const Program *programs, uint32_t count) {
   uint32_t sms = (uint32_t)gpu->machine->sms, next_sm = 0;
@@ -78,7 +80,7 @@ static void choose_cache(const Gpu *gpu, Sm *sm) {
   for (uint32_t i = 0; i < gpu->chip.applications; i++)
     if (may_use(gpu, &gpu->applications[i], sm))
       size_kib = min32(size_kib, gpu->applications[i].launch.occupancy.cache_kib);
-  misses_set_cache(sm, size_kib);
+  sm_set_cache(sm, size_kib);
 }
 
 // The GPU starts one block at a time. False if no block fits.
@@ -88,7 +90,8 @@ static bool place_block(Gpu *gpu, Sm *sm, Cycle earliest) {
   if (gpu->chip.reaches_l1 && !sm->taken[LIMIT_BLOCKS]) choose_cache(gpu, sm);
   application->held_sms += !sm->tenants[application->launch.application].blocks;
   Cycle start = next_tick(&gpu->chip, cycle_of(book(&gpu->dispatch_free, fine(earliest), gpu->dispatch_time)));
-  sm_place_block(sm, &application->launch, application->next_block++, start);
+  sm->agenda->cycle =
+      min64(sm->agenda->cycle, sm_place_block(sm, &application->launch, application->next_block++, start));
   return true;
 }
 
@@ -113,7 +116,8 @@ static void begin_launch(Gpu *gpu, Application *application) {
   launch->sms_used = application->next_block = application->ended_blocks = 0;
   launch->occupancy =
       occupancy_compute(gpu->machine, kernel->warps, kernel->registers, kernel->shared_bytes, &gpu->result->why);
-  plan_create(&launch->plan, &launch->arena, &gpu->chip.wiring, kernel, launch->code_start);
+  plan_create(&launch->plan, &launch->arena, &gpu->chip.wiring, kernel, launch->code_start,
+              gpu->chip.applications == 1);
 }
 
 static void end_launch(Gpu *gpu, Application *application) {
@@ -153,6 +157,8 @@ static void size_for_launch(Gpu *gpu, const Application *application) {
   chip->register_count = plan->register_count;
   chip->local_lines = plan->kernel->local_lines;
   chip->reaches_l1 = plan->reaches_l1;
+  chip->barrier_latency =
+      plan->has_barrier ? min32((uint32_t)gpu->machine->barrier_latency, WINDOW_LIMIT) : WINDOW_LIMIT;
 }
 
 // For several applications, they get room for any mix of their launches.
@@ -164,6 +170,7 @@ static void size_for_sharing(Gpu *gpu) {
   chip->code_lines = 0;
   chip->register_count = REGISTER_GENERAL;
   chip->reaches_l1 = true;
+  chip->barrier_latency = 1;
   for (Application *application = gpu->applications; application < gpu->applications + chip->applications;
        application++) {
     uint32_t code_lines = 0, blocks = 0;
@@ -183,14 +190,25 @@ static void size_for_sharing(Gpu *gpu) {
 }
 
 static void lay_out_sms(Gpu *gpu) {
-  gpu->chip.words = gpu->chip.warp_slots <= 64 ? 1 : SET_WORDS;
+  Chip *chip = &gpu->chip;
+  sm_size_board(chip);
+  chip->bulk = (Bulk){.arena = chip->arena, .huge = chip->reaches_l1 && gpu->busy_sms * chip->warp_slots >= HUGE_WARPS};
+  chip->run_bulk.huge |= chip->bulk.huge;
+  if (chip->reaches_l1 && !chip->returns) chip->returns = arena_alloc(&gpu->arena, PAIR, sizeof *chip->returns);
+  gpu->agendas = arena_resize(chip->arena, NULL, gpu->busy_sms, sizeof *gpu->agendas);
+  gpu->due_sms = arena_resize(chip->arena, NULL, gpu->busy_sms, sizeof(Sm *));
   while (gpu->sms.count < gpu->busy_sms) {
-    Sm *sm = arena_alloc(&gpu->arena, 1, sizeof *sm);
+    Sm *sm = bulk_take_zeroed(&chip->run_bulk, 1, sizeof *sm);
     sm->number = (uint32_t)gpu->sms.count;
     sm->cluster = crossbar_cluster_of(&gpu->crossbar, sm->number);
     *VECTOR_ADD(&gpu->arena, gpu->sms, 1) = sm;
   }
-  for (uint32_t i = 0; i < gpu->busy_sms; i++) sm_begin_round(gpu->sms.items[i], &gpu->chip);
+  for (uint32_t i = 0; i < gpu->busy_sms; i++) {
+    Sm *sm = gpu->sms.items[i];
+    sm_begin_round(sm, chip);
+    sm->agenda = &gpu->agendas[i];
+    *sm->agenda = (Agenda){NEVER, sm->outbox.count ? sm->outbox.items->cycle : NEVER};
+  }
 }
 
 void dispatch_begin_round(Gpu *gpu) {

@@ -6,78 +6,72 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CACHED_SMS = 8 }; // so many fit in the host's cache together
+static bool has_avx2(void) {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+#else
+  return false;
+#endif
+}
 
 void gpu_create(Gpu *gpu) {
   const Machine *machine = gpu->machine;
   Chip *chip = &gpu->chip;
   chip->machine = machine;
   chip->arena = &gpu->round_arena;
-  chip->run_arena = &gpu->arena;
+  chip->run_arena = chip->run_bulk.arena = &gpu->arena;
   chip->counters = &gpu->result->counters;
   chip->policy = policy_functions[machine->policy];
+  chip->schedulers = (uint32_t)machine->schedulers;
+  gpu->run_windows = has_avx2() && !gpu->options->portable ? sm_run_windows_avx2 : sm_run_windows;
   chip->tick_mask = (Cycle)machine->issue_period - 1;
   wiring_create(&chip->wiring, machine);
-  crossbar_create(&gpu->crossbar, &gpu->arena, machine, chip->counters);
+  crossbar_create(&gpu->crossbar, &chip->run_bulk, machine, chip->counters);
+  chip->nearest_latency = gpu->crossbar.nearest_latency;
   gpu->window = min64(min64(gpu->crossbar.nearest_latency, (Cycle)machine->block_turnover_latency), WINDOW_LIMIT);
   if (gpu->options->window) gpu->window = min64(gpu->window, gpu->options->window);
 }
 
+static Cycle agenda_start(Agenda agenda) { return min64(agenda.cycle, agenda.request_cycle); }
+
 static Cycle next_event(const Gpu *gpu) {
   Cycle next = NEVER;
-  for (uint32_t i = 0; i < gpu->busy_sms; i++) {
-    const Sm *sm = gpu->sms.items[i];
-    next = min64(next, sm->next_cycle);
-    if (sm->outbox.served < sm->outbox.requests.count)
-      next = min64(next, sm->outbox.requests.items[sm->outbox.served].cycle);
-  }
+  for (uint32_t i = 0; i < gpu->busy_sms; i++) next = min64(next, agenda_start(gpu->agendas[i]));
   for (size_t i = 0; i < gpu->chip.ends.count; i++) next = min64(next, gpu->chip.ends.items[i].cycle);
   return next;
 }
 
+// In pairs, and with the host's cache filled two pairs ahead.
 static void run_sms(Gpu *gpu) {
-  Sm **sms = gpu->sms.items;
+  Sm **due = gpu->due_sms;
+  uint32_t count = 0;
   for (uint32_t i = 0; i < gpu->busy_sms; i++) {
-    if (gpu->busy_sms > CACHED_SMS && i + 1 < gpu->busy_sms && sms[i + 1]->next_cycle < gpu->chip.window_end)
-      sm_prefetch(sms[i + 1]);
-    if (sms[i]->next_cycle < gpu->chip.window_end) sm_run_window(sms[i]);
+    due[count] = gpu->sms.items[i];
+    count += agenda_start(gpu->agendas[i]) < gpu->chip.window_end;
+  }
+  for (uint32_t first = 0; first < count; first += PAIR) {
+    for (uint32_t i = first + PAIR; i < min32(first + 2 * PAIR, count); i++) {
+      if (i + PAIR < count) sm_prefetch_head(due[i + PAIR]);
+      sm_prefetch(due[i], due[i - PAIR]);
+    }
+    gpu->run_windows(due + first, min32(count - first, PAIR));
   }
 }
 
 // A counting sort by cycle. Ties go to the lower SM.
-static void sort_arrivals(Gpu *gpu) {
-  Cycle start = gpu->chip.window_start, end = gpu->chip.window_end, last = 0;
-  uint32_t places[WINDOW_LIMIT + 1];
-  memset(places, 0, (end - start + 1) * sizeof *places);
-  for (uint32_t i = 0; i < gpu->busy_sms; i++) {
-    const Outbox *outbox = &gpu->sms.items[i]->outbox;
-    for (size_t r = outbox->served; r < outbox->requests.count && outbox->requests.items[r].cycle < end; r++) {
-      last = max64(last, outbox->requests.items[r].cycle - start + 1);
-      places[outbox->requests.items[r].cycle - start + 1]++;
-    }
-  }
-  for (Cycle i = 0; i < last; i++) places[i + 1] += places[i];
-  gpu->arrivals.count = 0;
-  if (!last) return;
-  Arrival *arrivals = VECTOR_ADD(&gpu->arena, gpu->arrivals, places[last]);
-  for (uint32_t i = 0; i < gpu->busy_sms; i++) {
-    Sm *sm = gpu->sms.items[i];
-    Outbox *outbox = &sm->outbox;
-    // No answer is sooner than this.
-    if (outbox->served < outbox->requests.count)
-      sm->next_cycle =
-          min64(sm->next_cycle, outbox->requests.items[outbox->served].cycle + gpu->crossbar.nearest_latency);
-    for (; outbox->served < outbox->requests.count && outbox->requests.items[outbox->served].cycle < end;
-         outbox->served++) {
-      Request *request = &outbox->requests.items[outbox->served];
-      arrivals[places[request->cycle - start]++] = (Arrival){request, sm->cluster};
-    }
-  }
-}
-
 static void serve_requests(Gpu *gpu) {
-  sort_arrivals(gpu);
-  crossbar_serve(&gpu->crossbar, gpu->arrivals.items, gpu->arrivals.count);
+  Chip *chip = &gpu->chip;
+  uint32_t count = (uint32_t)chip->arrivals.count, *places = chip->arrivals_at, used = 0;
+  if (!count) return;
+  uint32_t *order = VECTOR_ROOM(&gpu->arena, gpu->order, count);
+  for (uint32_t before = 0; before < count; used++) {
+    before += places[used];
+    places[used] = before - places[used];
+  }
+  for (uint32_t i = 0; i < count; i++) order[places[chip->arrivals.items[i].request.cycle - chip->window_start]++] = i;
+  memset(places, 0, used * sizeof *places);
+  crossbar_serve(&gpu->crossbar, chip->arrivals.items, order, count);
+  chip->arrivals.count = 0;
 }
 
 static int latest_first(const void *left, const void *right) {
@@ -114,10 +108,10 @@ static bool fail_deadlock(Gpu *gpu) {
   for (uint32_t i = 0; i < gpu->busy_sms; i++)
     for (uint32_t slot = 0; slot < gpu->chip.warp_slots; slot++) {
       const Sm *sm = gpu->sms.items[i];
-      if (!sm->warps[slot].op) continue;
+      const Warp *warp = slot_warp(sm, slot);
+      if (!warp->op) continue;
       error_append(&gpu->result->why, ": warp %u of block %u on SM %u awaits %s", sm->notes[slot].number,
-                   sm->blocks[sm->warps[slot].block_slot].number, i,
-                   set_has(&sm->at_barrier, slot) ? "a barrier" : "a load");
+                   sm->blocks[warp->block_slot].number, i, warp->wake ? "a load" : "a barrier");
       return fail(gpu, REASON_DEADLOCK);
     }
   return fail(gpu, REASON_DEADLOCK);

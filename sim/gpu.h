@@ -21,13 +21,16 @@ typedef struct {
   jmp_buf out_of_memory; // the escape of all arenas
   Chip chip;
   Crossbar crossbar;
+  void (*run_windows)(Sm *const *sms, uint32_t count);
   Application *applications;
   uint32_t running;  // those of them that have not ended
   VECTOR(Sm *) sms;  // those that a round has used
   uint32_t busy_sms; // in this round
   Cycle window, now, deadline, longest_cycles;
   Fine dispatch_free, dispatch_time;
-  VECTOR(Arrival) arrivals;
+  Agenda *agendas;        // of the busy SMs
+  Sm **due_sms;           // those that act in this window
+  VECTOR(uint32_t) order; // of the window's requests
   bool stopped;
 } Gpu;
 

@@ -25,10 +25,10 @@ static void start_counting(Gpu *gpu, bool observed) {
   Chip *chip = &gpu->chip;
   *gpu->result = (Result){0};
   gpu->deadline = min64(gpu->now + (Cycle)gpu->machine->max_cycles, NEVER / 4);
-  gpu->longest_cycles = 0;
+  gpu->longest_cycles = chip->joined = 0;
   crossbar_take_busy(&gpu->crossbar);
-  gpu->crossbar.l2.busy = gpu->crossbar.l2.link_busy = chip->data_busy = chip->tag_busy = chip->out_busy =
-      chip->return_busy = 0;
+  gpu->crossbar.l2.busy = gpu->crossbar.l2.link_busy = chip->data_busy = chip->tag_busy = chip->out_busy = 0;
+  memset(chip->gaps, 0, sizeof chip->gaps);
   chip->origin = gpu->now;
   chip->observer = observed ? gpu->options->observer : NULL;
   for (size_t i = 0; i < gpu->sms.count; i++) gpu->sms.items[i]->active_cycles = 0;
@@ -70,7 +70,8 @@ static void add_up_units(Gpu *gpu, Result *result) {
   for (uint32_t unit = 0; unit <= UNIT_ldst; unit++)
     result->unit_capacity[unit] = sm_cycles * (double)plan_unit_lanes(machine, (Unit)unit);
   result->unit_work[UNIT_l1] = (double)max64(chip->data_busy, chip->tag_busy) / FINE_CYCLE;
-  result->unit_work[UNIT_crossbar] = (double)max64(chip->out_busy, chip->return_busy) / FINE_CYCLE;
+  result->unit_work[UNIT_crossbar] =
+      (double)max64(chip->out_busy, result->counters.l1_miss_sectors * chip->wiring.return_time) / FINE_CYCLE;
   result->unit_capacity[UNIT_l1] = result->unit_capacity[UNIT_crossbar] = sm_cycles;
   result->unit_work[UNIT_issue] = (double)result->counters.warp_instructions;
   result->unit_capacity[UNIT_issue] = sm_cycles * machine_max_ipc(machine);
@@ -92,6 +93,8 @@ static void add_up(Gpu *gpu, Result *result) {
     result->sms_used += gpu->sms.items[i]->active_cycles > 0;
     result->sm_cycles += gpu->sms.items[i]->active_cycles;
   }
+  result->counters.slots_issued -= gpu->chip.joined;
+  for (Stall cause = 0; cause < STALL_COUNT; cause++) result->counters.stalls[cause] += gpu->chip.gaps[cause];
   add_up_slots(gpu->machine, result);
   add_up_units(gpu, result);
 }

@@ -41,6 +41,7 @@ typedef struct {
   const Observer *observer;
   Part *parts;     // if set, gets an entry for each launch of each application, in that order
   uint32_t window; // for tests: at most this many cycles; 0 means as many as are exact
+  bool portable;   // for tests: leave the host's AVX2 unused
 } Options;
 
 // False if there is no result, since memory ran out or `stop` was set. `options` may be NULL.

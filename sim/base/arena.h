@@ -30,6 +30,15 @@ void arena_free(Arena *arena);
        : (void)0,                                                                                                      \
    &(vector).items[(vector).count - (n)])
 
+// Makes room for `n` more items without counting them, and yields the first.
+#define VECTOR_ROOM(arena, vector, n)                                                                                  \
+  (__builtin_expect((vector).count + (n) >= (vector).capacity, 0)                                                      \
+       ? (void)((vector).items =                                                                                       \
+                    arena_resize(arena, (vector).items, (vector).capacity = 2 * ((vector).count + (n)) + 8,            \
+                                 sizeof *(vector).items))                                                              \
+       : (void)0,                                                                                                      \
+   &(vector).items[(vector).count])
+
 enum { HOST_LINE_BYTES = 64 };
 
 // For hot data that should not straddle lines of the host's cache. Allocate HOST_LINE_BYTES more than is needed.

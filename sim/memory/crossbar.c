@@ -1,9 +1,11 @@
 #include "sim/memory/crossbar.h"
 
+#include "sim/memory/l2_requests.h"
+
 // A GPU with few SMs has few clusters, not thin ones: SMs are dealt out this many at a time.
 enum { SMS_DEALT = 8 };
 
-void crossbar_create(Crossbar *crossbar, Arena *arena, const Machine *machine, Counters *counters) {
+void crossbar_create(Crossbar *crossbar, Bulk *bulk, const Machine *machine, Counters *counters) {
   // The way through L1 runs on the SM's clock. The rest takes the same time at any SM clock.
   int64_t inside = machine->l1_latency < machine->l2_latency ? machine->l1_latency : machine->l2_latency;
   Cycle hit = (Cycle)inside + rescale_latency(machine, machine->l2_latency - inside);
@@ -18,11 +20,11 @@ void crossbar_create(Crossbar *crossbar, Arena *arena, const Machine *machine, C
                          .nearest_latency = hit - spread / 2,
                          .latency_spread = spread,
                          .merge_cycles = rescale_latency(machine, machine->cluster_merge_latency)};
-  l2_create(&crossbar->l2, arena, machine, counters);
+  l2_create(&crossbar->l2, bulk, machine, counters);
 }
 
 static void take_memory(Crossbar *crossbar) {
-  crossbar->clusters = arena_alloc(crossbar->l2.arena, crossbar->cluster_count, sizeof *crossbar->clusters);
+  crossbar->clusters = bulk_take_zeroed(crossbar->l2.bulk, crossbar->cluster_count, sizeof *crossbar->clusters);
   l2_take_memory(&crossbar->l2);
 }
 
@@ -33,8 +35,12 @@ static Cycle pass_link(Fine *free, Fine *busy, Cycle now, Fine duration) {
   return cycle_of(book(free, fine(now), duration));
 }
 
+static RecentRead *recent_read(Cluster *cluster, uint32_t line) {
+  return &cluster->recent[scale32(line * 0x9e3779b1U, MERGE_ENTRIES)];
+}
+
 static Cycle read_line(Crossbar *crossbar, Cluster *cluster, const Request *request, const Place *place) {
-  RecentRead *recent = &cluster->recent[scale32(request->line * 0x9e3779b1U, MERGE_ENTRIES)];
+  RecentRead *recent = recent_read(cluster, request->line);
   if (recent->line == request->line && !(request->sectors & ~recent->sectors) && recent->room &&
       request->cycle < recent->served + crossbar->merge_cycles) {
     recent->room--;
@@ -42,7 +48,7 @@ static Cycle read_line(Crossbar *crossbar, Cluster *cluster, const Request *requ
   }
   Cycle served = max64(pass_link(&cluster->return_free, &cluster->return_busy, request->cycle,
                                  count_sectors(request->sectors) * crossbar->return_time),
-                       l2_serve(&crossbar->l2, request, place));
+                       l2_read(&crossbar->l2, request, place));
   *recent = (RecentRead){request->line, request->sectors, crossbar->merge_room, served};
   return served;
 }
@@ -53,23 +59,27 @@ static Cycle serve(Crossbar *crossbar, const Request *request, uint32_t number, 
   Cycle served = request->kind == REQUEST_READ ? read_line(crossbar, cluster, request, place)
                                                : max64(pass_link(&cluster->out_free, &cluster->out_busy, request->cycle,
                                                                  request->flits * crossbar->flit_time),
-                                                       l2_serve(&crossbar->l2, request, place));
+                                                       l2_write(&crossbar->l2, request, place));
   return served + crossbar->nearest_latency + distance +
          (count_sectors(request->sectors) - 1) * crossbar->l2.sector_latency;
 }
 
-void crossbar_serve(Crossbar *crossbar, const Arrival *arrivals, size_t count) {
-  enum { AHEAD = 8 };
+void crossbar_serve(Crossbar *crossbar, const Arrival *arrivals, const uint32_t *order, size_t count) {
+  enum { AHEAD = 16 };
   Place places[AHEAD];
-  if (count && !crossbar->clusters) take_memory(crossbar);
+  if (!crossbar->clusters) take_memory(crossbar);
   for (size_t i = 0; i < count + AHEAD; i++) {
     if (i >= AHEAD) {
-      Arrival arrival = arrivals[i - AHEAD];
-      arrival.request->cycle = min64(serve(crossbar, arrival.request, arrival.cluster, &places[i % AHEAD]), NEVER / 2);
+      const Arrival *arrival = &arrivals[order[i - AHEAD]];
+      *arrival->answer = min64(serve(crossbar, &arrival->request, arrival->cluster, &places[i % AHEAD]), NEVER / 2);
     }
-    if (i < count)
-      l2_locate(&crossbar->l2, arrivals[i].request->line, arrivals[i].cluster & (crossbar->l2.halves - 1),
-                &places[i % AHEAD]);
+    if (i + AHEAD < count) __builtin_prefetch(&arrivals[order[i + AHEAD]]);
+    if (i < count) {
+      const Arrival *arrival = &arrivals[order[i]];
+      __builtin_prefetch(arrival->answer);
+      __builtin_prefetch(recent_read(&crossbar->clusters[arrival->cluster], arrival->request.line));
+      places[i % AHEAD] = l2_locate(&crossbar->l2, arrival->request.line, arrival->cluster & (crossbar->l2.halves - 1));
+    }
   }
 }
 

@@ -8,7 +8,7 @@ enum { MERGE_ENTRIES = 256 };
 typedef struct {
   uint32_t line;
   uint16_t sectors, room; // for more reads to join
-  Cycle served;           // as l2_serve gives it
+  Cycle served;           // as l2_read gives it
 } RecentRead;
 
 typedef struct {
@@ -25,15 +25,10 @@ typedef struct {
   Cycle nearest_latency, latency_spread, merge_cycles;
 } Crossbar;
 
-typedef struct {
-  Request *request;
-  uint32_t cluster;
-} Arrival;
-
-void crossbar_create(Crossbar *crossbar, Arena *arena, const Machine *machine, Counters *counters);
+void crossbar_create(Crossbar *crossbar, Bulk *bulk, const Machine *machine, Counters *counters);
 uint32_t crossbar_cluster_of(const Crossbar *crossbar, uint32_t sm);
-// Replaces each request's cycle by that of its answer, at least nearest_latency later.
-void crossbar_serve(Crossbar *crossbar, const Arrival *arrivals, size_t count);
+// Answers arrivals[order[0]], arrivals[order[1]] and so on, each at least nearest_latency after it left.
+void crossbar_serve(Crossbar *crossbar, const Arrival *arrivals, const uint32_t *order, size_t count);
 
 // The busy time of the busiest link of a cluster, which is then counted from 0 again.
 Fine crossbar_take_busy(Crossbar *crossbar);

@@ -1,8 +1,8 @@
 // DRAM: channels that each move one sector at a time, lose time when they open a row or turn from reading to
 // writing, and pause now and then to refresh.
 #pragma once
-#include "sim/base/arena.h"
-#include "sim/clock.h"
+#include "sim/base/bulk.h"
+#include "sim/memory/request.h"
 #include "sim/result.h"
 
 enum { ROW_LINES = 4, OPEN_ROWS = 64 };
@@ -19,16 +19,53 @@ typedef struct {
 } Channel;
 
 typedef struct {
-  Arena *arena;
-  Channel *channels; // taken at the first request
+  Channel *channels;
   uint32_t channel_count;
   Fine sector_time, row_time, turn_time, refresh_time, refresh_interval;
   Counters *counters;
 } Dram;
 
-void dram_create(Dram *dram, Arena *arena, const Machine *machine, Counters *counters);
-// Each returns when the channel turns to the request.
-Fine dram_read(Dram *dram, uint32_t line, uint32_t sectors, Fine now);
-Fine dram_write(Dram *dram, uint32_t line, uint32_t sectors, Fine now);
+void dram_create(Dram *dram, const Machine *machine, Counters *counters);
+void dram_take_memory(Dram *dram, Bulk *bulk); // before the first request
+void dram_refresh(const Dram *dram, Channel *channel, Fine now);
 // What refreshing adds to a lone read, on average.
 Cycle dram_mean_pause(const Dram *dram);
+
+HOT Channel *channel_of(Dram *dram, uint32_t line, Fine now) {
+  Channel *channel = &dram->channels[spread_evenly(line / ROW_LINES, dram->channel_count)];
+  while (RARELY(max64(channel->free, now) >= channel->next_refresh)) dram_refresh(dram, channel, now);
+  return channel;
+}
+
+// The time that opening a row costs the bus. While a row is read to its end, another is opened for nothing.
+HOT Fine open_row(const Dram *dram, Channel *channel, uint32_t line, uint32_t sectors) {
+  uint32_t number = line / ROW_LINES + 1;
+  Row *row = &channel->rows[scale32(mix32(~number), OPEN_ROWS)];
+  if (row->number == number) {
+    channel->hidden_openings +=
+        (row->sectors += sectors) == ROW_LINES * LINE_SECTORS && channel->hidden_openings < OPEN_ROWS;
+    return 0;
+  }
+  *row = (Row){number, sectors};
+  if (!channel->hidden_openings) return dram->row_time;
+  channel->hidden_openings--;
+  return 0;
+}
+
+// Each of the two returns when the channel turns to the request.
+HOT Fine dram_read(Dram *dram, uint32_t line, uint32_t sectors, Fine now) {
+  Channel *channel = channel_of(dram, line, now);
+  Fine duration = count_sectors(sectors) * dram->sector_time + open_row(dram, channel, line, count_sectors(sectors));
+  channel->reading = true;
+  dram->counters->dram_read_bytes += SECTOR_BYTES * count_sectors(sectors);
+  return book(&channel->free, now, duration);
+}
+
+// Write-backs can wait for their row, but part of a line takes as long as all of it.
+HOT Fine dram_write(Dram *dram, uint32_t line, uint32_t sectors, Fine now) {
+  Channel *channel = channel_of(dram, line, now);
+  Fine duration = LINE_SECTORS * dram->sector_time + (channel->reading ? dram->turn_time : 0);
+  channel->reading = false;
+  dram->counters->dram_write_bytes += SECTOR_BYTES * count_sectors(sectors);
+  return book(&channel->free, now, duration);
+}

@@ -1,6 +1,9 @@
 #include "sim/sm/plan.h"
 
+#include "sim/memory/l1.h"
 #include <string.h>
+
+enum { SAME_UNIT = 0xf }; // no unit has this number in a stamp
 
 // Where a class runs.
 typedef struct {
@@ -66,10 +69,9 @@ static Route route(const Machine *m, Class kind) {
 
 const char *plan_substitute(const Machine *machine, Class kind) { return route(machine, kind).substitute; }
 
-// Into how many pools a port's schedulers fall. Scheduler s is in pool s mod that.
 static uint32_t pool_count(const Machine *m, uint32_t port) {
   uint32_t schedulers = (uint32_t)m->schedulers, size = (uint32_t)m->schedulers_per_unit;
-  if (port == PORT_QUEUE || port == PORT_NONE) return schedulers;
+  if (port == PORT_QUEUE || port >= PORT_NONE) return schedulers;
   if (port > PORT_QUEUE || plan_unit_lanes(m, (Unit)port) < m->schedulers || schedulers % size) return 1;
   return schedulers / size;
 }
@@ -89,7 +91,7 @@ static void plan_banks(const Machine *m, const Instruction *instruction, Op *op)
     if (!read || reads == BANK_READS) continue;
     uint32_t number = source.first - (uint32_t)REGISTER_GENERAL;
     if (m->bank_mapping == BANKS_SKIP_BIT1) number = (number & 1) | (number >> 2) << 1;
-    op->bank_reads += 1ULL << number % (uint32_t)m->register_banks * 8;
+    op->bank_reads[number % (uint32_t)m->register_banks]++;
     reads++;
   }
 }
@@ -125,7 +127,8 @@ static uint16_t result_register(const Instruction *instruction) {
   return instruction->result.count ? instruction->result.first : REGISTER_SINK;
 }
 
-static void plan_result(const Machine *m, const Instruction *instruction, Cycle latency, Op *op) {
+static void plan_result(const Machine *m, const uint16_t *numbers, const Instruction *instruction, Cycle latency,
+                        Op *op) {
   // A result is not ready before its last lane has been through the unit.
   Cycle held = cycle_after(max64(op->cost, op->host_cost));
   latency = op->port == UNIT_tensor ? latency + held : max64(latency, held);
@@ -136,7 +139,10 @@ static void plan_result(const Machine *m, const Instruction *instruction, Cycle 
   op->latency = (uint32_t)stamp(min64(latency + (arithmetic ? (Cycle)m->crossing_latency : 0), 1 << 23), cause) | unit;
   uint16_t first = result_register(instruction);
   op->target = first == REGISTER_SINK ? TARGET_SINK : first < REGISTER_GENERAL ? TARGET_SPECIAL : TARGET_GENERAL;
-  op->result_count = (uint16_t)max32(instruction->result.count, 1);
+  op->result = numbers[first];
+  op->result_count = (uint16_t)(numbers[first + max32(instruction->result.count, 1) - 1] - op->result + 1);
+  op->second_result = (uint16_t)(op->result + (op->result_count > 1));
+  op->queued = op->port == UNIT_constant ? -1 : 0;
   if (first < REGISTER_COPY_GROUP && m->predicate_latency > m->int_latency + m->crossing_latency)
     op->second_delay = (uint32_t)stamp((Cycle)(m->predicate_latency - m->int_latency - m->crossing_latency), 0);
 }
@@ -153,33 +159,47 @@ static Op plan_op(Arena *arena, const Machine *m, const uint16_t *numbers, const
   op.cost = unit_time(m, op.port, (uint64_t)instruction->work * way.passes);
   op.host_cost = unit_time(m, op.host, (uint64_t)instruction->work * way.passes);
   op.pooled = min32(pool_count(m, op.port), pool_count(m, op.host)) < m->schedulers;
-  op.busy_cause = op.port == PORT_QUEUE ? STALL_memory_queue : op.port == PORT_NONE ? STALL_issue : STALL_unit;
+  op.gate = (uint8_t)((kind >= CLASS_GLOBAL_LOAD ? op.host : op.port) + GATE_NOT_BRIEF);
   plan_banks(m, instruction, &op);
-  op.result = numbers[result_register(instruction)];
+
   plan_waits(arena, numbers, instruction, &op);
   plan_gap(m, instruction, &op);
-  plan_result(m, instruction, (Cycle)way.latency, &op);
+  plan_result(m, numbers, instruction, (Cycle)way.latency, &op);
+  op.cached = kind >= CLASS_LOCAL_LOAD || (m->l1_caches_global && !(instruction->flags & FLAG_BYPASS_L1));
+  op.unusual = op.more_waits || kind >= CLASS_GLOBAL_LOAD;
+  op.floating = instruction->flags & FLAG_FLOAT;
+  op.timed = kind == CLASS_GLOBAL_LOAD && op.target == TARGET_GENERAL;
   return op;
 }
 
 // Keeps the order, so that neighbours stay neighbours. A register that nothing writes is always ready, like none.
 static uint32_t renumber_registers(const Kernel *kernel, uint16_t *numbers) {
+  enum { WRITTEN = 1, OPENS_RESULT = 2, CLOSES_RESULT = 4 };
   uint32_t end = max32(kernel->register_end, REGISTER_GENERAL);
-  uint16_t count = 1;
+  uint16_t count = 0;
   memset(numbers, 0, end * sizeof *numbers);
-  numbers[REGISTER_SINK] = 1;
+  numbers[REGISTER_SINK] = WRITTEN;
   for (uint32_t i = 0; i < kernel->instruction_count; i++) {
     Operand result = kernel->instructions[i].result;
-    for (uint32_t r = 0; r < result.count; r++) numbers[result.first + r] = 1;
+    for (uint32_t r = 0; r < result.count; r++)
+      numbers[result.first + r] |=
+          (uint16_t)(WRITTEN | (r == 0 ? OPENS_RESULT : 0) | (r + 1 == result.count ? CLOSES_RESULT : 0));
   }
-  for (uint32_t r = 0; r < end; r++)
-    if (numbers[r]) numbers[r] = count++;
-  return count;
+  for (uint32_t r = 0, before = 0; r < end; r++) {
+    bool apart = r <= REGISTER_GENERAL || numbers[r] & OPENS_RESULT || before & CLOSES_RESULT;
+    before = numbers[r];
+    if (numbers[r]) numbers[r] = count = (uint16_t)(count + apart);
+  }
+  return count + 1U;
 }
 
 void wiring_create(Wiring *wiring, const Machine *m) {
   *wiring = (Wiring){.machine = m,
-                     .bank_ports = (uint64_t)m->bank_ports * EACH_BANK,
+                     .bank_ports = (Shorts){0} + (int16_t)m->bank_ports,
+                     .bank_slack = (Shorts){0} + (int16_t)(READ_TICKS * m->bank_ports),
+                     .queue_length = (uint32_t)m->ldst_queue,
+                     .warp_address_time = fine((Cycle)m->ldst_warp_interval),
+                     .miss_queue_time = fine((Cycle)m->l1_miss_queue),
                      .issue_time = fine_ratio((double)m->issue_period, m->issue_limit),
                      .address_time = fine_ratio((double)(WARP_LANES * m->schedulers), (double)m->ldst_lanes),
                      .wavefront_time = fine_ratio(LINE_BYTES, (double)m->l1_bytes_per_clock),
@@ -187,26 +207,54 @@ void wiring_create(Wiring *wiring, const Machine *m) {
   wiring->shuffle_time = m->shuffle_lanes
                              ? max64(fine_ratio(WARP_LANES, (double)m->shuffle_lanes), wiring->wavefront_time)
                              : 2 * wiring->wavefront_time;
-  for (uint32_t port = 0; port < PORT_COUNT; port++)
-    for (uint32_t s = 0, pools = pool_count(m, port); s < m->schedulers; s++)
-      wiring->port_index[s][port] = (uint8_t)(s % pools * PORT_COUNT + port);
-  wiring->forwarding[PORT_COUNT] = stamp((Cycle)m->crossing_latency, 0);
+  for (uint32_t port = 0; port < PORT_COUNT; port++) {
+    wiring->pools[port] = (uint8_t)pool_count(m, port);
+    wiring->hosts[port] = port == PORT_LOAD_CREDIT || port == PORT_STORE_CREDIT ? PORT_QUEUE : host_port(m, port);
+  }
+  wiring->replay_time = max64(fine((Cycle)m->wavefront_latency), wiring->wavefront_time);
+  for (uint32_t bank = 0; bank < L1_TAG_BANKS; bank++)
+    wiring->tag_banks[bank] = 1U << bank * (uint32_t)m->l1_tags_per_clock / L1_TAG_BANKS * 8;
+  wiring->forwarding[stamp(0, STALL_dependency) + SAME_UNIT] = stamp((Cycle)m->crossing_latency, 0);
 }
 
-void plan_create(Plan *plan, Arena *arena, const Wiring *wiring, const Kernel *kernel, uint32_t code_start) {
+// A port that some op leaves in the middle of a cycle has to be booked exactly by all.
+static void mark_brief_ops(const Plan *plan) {
+  Op *end = plan->ops + plan->kernel->instruction_count;
+  uint32_t fractional = 0;
+  for (const Op *op = plan->ops; op < end; op++)
+    fractional |= (uint32_t)(op->cost % FINE_CYCLE != 0) << op->port | (uint32_t)(op->host_cost % FINE_CYCLE != 0)
+                                                                           << op->host;
+  for (Op *op = plan->ops; op < end; op++) {
+    op->brief = op->port != PORT_QUEUE && op->kind != CLASS_BARRIER && !op->pooled && op->result_count <= 2 &&
+                !(fractional & (1U << op->port | 1U << op->host)) &&
+                max64(op->cost, op->host_cost) <= fine(BRIEF_CYCLES);
+    if (!op->brief) continue;
+    op->gate = op->port;
+    HalfRow spare = ~(HalfRow){0};
+    spare[op->port] = (uint8_t)(BRIEF_CYCLES - cycle_of(op->cost));
+    spare[op->host] = (uint8_t)(BRIEF_CYCLES - cycle_of(op->host_cost));
+    spare[PORT_SCHEDULER] = BRIEF_CYCLES - 1;
+    op->spare = spare;
+  }
+}
+
+void plan_create(Plan *plan, Arena *arena, const Wiring *wiring, const Kernel *kernel, uint32_t code_start,
+                 bool alone) {
   uint16_t numbers[REGISTER_LIMIT];
   *plan = (Plan){.kernel = kernel,
-                 .ops = arena_alloc(arena, kernel->instruction_count, sizeof *plan->ops),
+                 .ops = align_to_host_line(arena_resize(arena, NULL, kernel->instruction_count + 1, sizeof *plan->ops)),
                  .register_count = renumber_registers(kernel, numbers)};
   for (uint32_t i = 0; i < kernel->instruction_count; i++) {
     Op *op = &plan->ops[i];
     *op = plan_op(arena, wiring->machine, numbers, &kernel->instructions[i]);
-    // Only the middle entry is not 0. Each op sees it at its own unit, or not at all.
-    op->forwarding = wiring->forwarding + (op->port < UNIT_constant ? PORT_COUNT - (op->latency & 0xf) : 0);
+    // Only one entry is not 0. Each op sees it at its own unit, or not at all.
+    op->forwarding = wiring->forwarding + (op->port < UNIT_constant ? SAME_UNIT - (op->latency & 0xf) : 0);
     plan->code_lines = max32(plan->code_lines, op->code_line);
     plan->reaches_l1 |= op->kind >= CLASS_GLOBAL_LOAD;
+    plan->has_barrier |= op->kind == CLASS_BARRIER;
     op->code_line += code_start;
   }
+  if (alone && wiring->machine->issue_period == 1) mark_brief_ops(plan);
 }
 
 void plan_tally(const Plan *plan, const Machine *machine, Result *result) {
@@ -216,6 +264,10 @@ void plan_tally(const Plan *plan, const Machine *machine, Result *result) {
     const Op *op = &plan->ops[i];
     Route way = route(machine, op->kind);
     counters->warp_instructions += op->issued;
+    counters->slots_issued += op->issued;
+    counters->stalls[op->port == PORT_QUEUE  ? STALL_memory_queue
+                     : op->port == PORT_NONE ? STALL_issue
+                                             : STALL_unit] += op->held_up;
     counters->thread_instructions += op->lanes;
     counters->class_instructions[op->kind] += op->issued;
     counters->class_lanes[op->kind] += op->lanes;

@@ -93,7 +93,7 @@ static void require_same(const Point *point, const Result *a, const Result *b) {
     require(point, a->unit_work[unit] == b->unit_work[unit] && a->unit_capacity[unit] == b->unit_capacity[unit]);
 }
 
-// The usual run has no observer, so this also shows that observing changes nothing.
+// An observer takes the engine out of plain mode, so this also holds that mode to the general one.
 static void check_windows(Point *point, const Result *usual) {
   uint32_t windows[] = {1, random_between(&point->random, 2, 9), random_between(&point->random, 10, 300)};
   uint64_t sums[LENGTH(windows)] = {0};
@@ -160,6 +160,8 @@ static void check_peaks(const Point *point, const Result *result) {
 static bool check_point(Point *point, bool counted) {
   Result result = run(point, NULL);
   check_windows(point, &result);
+  Result portable = run(point, &(Options){.portable = true, .window = random_below(&point->random, 2) * 50});
+  require_same(point, &result, &portable);
   require(point, result.status != STATUS_FAILED || result.reason == REASON_MAX_CYCLES);
   require(point, (result.status == STATUS_OK) == !*result.why.message);
   if (result.status == STATUS_OK) {
