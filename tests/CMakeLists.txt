@@ -42,6 +42,9 @@ endif()
 
 add_executable(bench bench/bench.c)
 target_link_libraries(bench PRIVATE sim)
+add_dependencies(bench warpfarm)
+add_executable(bench_growth bench/growth.c)
+target_link_libraries(bench_growth PRIVATE sim)
 add_executable(bench_capacity bench/capacity.c)
 target_link_libraries(bench_capacity PRIVATE driver)
 add_test(NAME same_bytes COMMAND ${CMAKE_COMMAND} -E env WARPFARM=$<TARGET_FILE:warpfarm> ${TEST_PYTHON} -B

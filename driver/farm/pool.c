@@ -7,6 +7,7 @@
 
 #include "driver/farm/clock.h"
 #include "sim/base/bits.h"
+#include "sim/base/bulk.h"
 #include "sim/base/text.h"
 #include <pthread.h>
 #include <signal.h>
@@ -129,6 +130,7 @@ bool pool_count_threads(const char *flag, uint32_t cpus, uint32_t *threads, Erro
 }
 
 Pool *pool_start(const Work *work, Error *error) {
+  bulk_keep_memory();
   uint32_t threads = work->threads;
   Pool *pool = calloc(1, sizeof *pool + threads * sizeof(pthread_t));
   if (!pool) return (void)error_memory(error), NULL;

@@ -1,0 +1,95 @@
+// How a point's time grows on the default arch: from almost no work, with ten times the instructions, and with ten
+// times the SMs. The two sides of a ratio are timed in turn, and the best of several runs counts.
+#include "sim/base/bits.h"
+#include "sim/base/bulk.h"
+#include "sim/machine/arch.h"
+#include "sim/workload/workload.h"
+#include "tests/bench/timing.h"
+#include <math.h>
+#include <string.h>
+
+enum { RUNS = 9, TINY_RUNS = 2000, FEW_SMS = 13 };
+
+// A built-in kernel, with `blocks` and `length` set; or a trace.
+typedef struct {
+  const char *workload;
+  int64_t blocks, length, sms; // the last is 0 for the arch's own
+} Case;
+
+typedef struct {
+  Workload workload;
+  Arena arena;
+  Program program;
+  Arch arch;
+} Point;
+
+static void open_point(Point *point, Case setting) {
+  Error error;
+  *point = (Point){0};
+  if (!arch_load(ARCH_DEFAULT, NULL, &point->arch, &error) ||
+      !workload_open(&point->workload, setting.workload, &error))
+    give_up(&error);
+  if (setting.sms) point->arch.machine.sms = setting.sms;
+  Value *values = arena_alloc(&point->arena, point->workload.param_count, sizeof *values);
+  for (size_t i = 0; values && i < point->workload.param_count; i++) {
+    const char *name = point->workload.params[i].name;
+    if (!strcmp(name, "blocks")) values[i] = (Value){VALUE_INTEGER, .integer = setting.blocks};
+    if (!strcmp(name, "length")) values[i] = (Value){VALUE_INTEGER, .integer = setting.length};
+  }
+  if (!workload_build(&point->workload, values, &point->arena, &point->program, &error)) give_up(&error);
+}
+
+static void time_cases(const Case *cases, size_t count, int runs, double *seconds) {
+  Point points[2];
+  Result result;
+  for (size_t i = 0; i < count; i++) open_point(&points[i], cases[i]), seconds[i] = INFINITY;
+  for (int run = 0; run < runs; run++)
+    for (size_t i = 0; i < count; i++)
+      seconds[i] = fmin(seconds[i], time_point(&points[i].arch.machine, &points[i].program, &result));
+  for (size_t i = 0; i < count; i++) {
+    arena_free(&points[i].arena);
+    workload_close(&points[i].workload);
+  }
+}
+
+static double ratio(Case small, Case large) {
+  double seconds[2];
+  time_cases((Case[]){small, large}, 2, RUNS, seconds);
+  return seconds[1] / seconds[0];
+}
+
+static double ratio_of_sms(Case setting) {
+  Case few = setting, many = setting;
+  few.sms = FEW_SMS;
+  many.sms = 10 * FEW_SMS;
+  return ratio(few, many);
+}
+
+// Each has enough blocks to fill the GPU, and runs long enough to fill its caches.
+static bool measure_kernel(Case base) {
+  double tiny;
+  time_cases(&(Case){base.workload, 1, 16, 0}, 1, TINY_RUNS, &tiny);
+  double longer = ratio(base, (Case){base.workload, base.blocks, 10 * base.length, 0});
+  double wider = ratio(base, (Case){base.workload, 10 * base.blocks, base.length, 0}), sms = ratio_of_sms(base);
+  printf("| `%s` | %.0f | %.1f | %.1f | %.2f |\n", base.workload, 1e6 * tiny, longer, wider, sms);
+  fflush(stdout);
+  bool met = meets("the time of ten times the instructions", fmax(longer, wider), 11);
+  return meets("the time of ten times the SMs", sms, 2) && met;
+}
+
+int main(int count, char **paths) {
+  static const Case kernels[] = {{"chain", 2112, 128, 0}, {"chase", 4224, 128, 0}, {"stream", 2112, 32, 0}};
+  bool met = true;
+  double mean = 1, worst = 0;
+  bulk_keep_memory();
+  puts("| Workload | One block, length 16: microseconds | 10 x length | 10 x blocks | 130 SMs against 13 |");
+  puts("|---|--:|--:|--:|--:|");
+  for (size_t i = 0; i < LENGTH(kernels); i++) met &= measure_kernel(kernels[i]);
+  for (int i = 1; i < count; i++) {
+    double sms = ratio_of_sms((Case){.workload = paths[i]});
+    mean *= pow(sms, 1.0 / (count - 1));
+    worst = fmax(worst, sms);
+  }
+  if (count > 1) printf("| %d traces: geometric mean, and worst | | | | %.2f, %.2f |\n", count - 1, mean, worst);
+  return !(meets("the time of ten times the SMs on a trace", worst, 2) && met);
+}
