@@ -140,7 +140,15 @@ static void show_column(const Sheet *picked, const char *name, Table *table) {
   if (column) table_add(picked->arena, table, *column);
 }
 
-Table best_table(const Sheet *sheet, Phrases extra, size_t derived_limit, Rows rows) {
+bool best_tells_apart(const Sheet *sweep, const Sheet *sheet, const Column *head) {
+  if (!column_varies(sheet_column(sweep, head->name), sweep->table.row_count)) return false;
+  sheet_load(sheet, head);
+  for (size_t row = 0; row < sheet->table.row_count; row++)
+    if (column_get(head, row).kind != VALUE_MISSING) return true;
+  return !sheet->table.row_count;
+}
+
+Table best_table(const Sheet *sweep, const Sheet *sheet, Phrases extra, size_t derived_limit, Rows rows) {
   const Table *all = &sheet->table;
   Sheet picked = sheet_pick(sheet, rows.rows, rows.count);
   Table table = {.row_count = rows.count};
@@ -148,8 +156,9 @@ Table best_table(const Sheet *sheet, Phrases extra, size_t derived_limit, Rows r
   for (const Column *head = all->columns; head < all->columns + all->column_count; head++) {
     if (head->role == ROLE_METRIC || column_is_default(head) || head->origin == ORIGIN_SET) continue;
     bool is_point = !strcmp(head->name, "point"); // which a design over several workloads does not have
-    sheet_load(sheet, head);
-    if (is_point ? !all->row_count || isnan(column_real(head, 0)) : !column_varies(head, all->row_count)) continue;
+    if (is_point ? !all->row_count || isnan(column_real(sheet_load(sheet, head), 0))
+                 : !best_tells_apart(sweep, sheet, head))
+      continue;
     if (head->origin == ORIGIN_DERIVE)
       *VECTOR_ADD(sheet->arena, derived, 1) = head->name;
     else

@@ -27,6 +27,9 @@ const char *best_speed_metric(const Sheet *points);
 Rows best_sorted(Arena *arena, Goals goals, size_t row_count);
 // Of the rows that best_sorted gave, those that no other beats: none is as good in every goal and better in one.
 Rows best_front(Arena *arena, Goals goals, Rows sorted);
-// For the given rows: the choices that tell the sheet's rows apart, then `extra`, and then the derived parameters that
-// vary, unless they are more than `derived_limit`.
-Table best_table(const Sheet *sheet, Phrases extra, size_t derived_limit, Rows rows);
+// Whether a column of `sheet` says which of the sweep's points a row is. `sweep` has them all: where a constraint
+// leaves one value of an axis, that value is the answer.
+bool best_tells_apart(const Sheet *sweep, const Sheet *sheet, const Column *head);
+// For the given rows: the choices that tell them apart, then `extra`, and then the derived parameters that do, unless
+// they are more than `derived_limit`.
+Table best_table(const Sheet *sweep, const Sheet *sheet, Phrases extra, size_t derived_limit, Rows rows);

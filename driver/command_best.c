@@ -78,7 +78,7 @@ static Table make_table(const Contest *contest, Rows rows) {
   for (size_t i = 0; i < LENGTH(ALWAYS); i++) prose_add(arena, &names, "%s", ALWAYS[i]);
   if (contest->designs.workload_count == 1) prose_add(arena, &names, "bottleneck");
   size_t derived_limit = command_flag(contest->arguments, CSV) ? SIZE_MAX : ALIGNED_DERIVED_LIMIT;
-  return best_table(&contest->designs.sheet, names, derived_limit, rows);
+  return best_table(contest->selection.all, &contest->designs.sheet, names, derived_limit, rows);
 }
 
 static void print_notes(const Contest *contest, size_t shown, size_t found, size_t ranked) {

@@ -41,8 +41,9 @@ static void add_winner(const Study *study, Phrases *found) {
   Rows sorted = study->sorted;
   size_t best = sorted.rows[0], ties = 1;
   while (ties < sorted.count && study->merits[sorted.rows[ties]] == study->merits[best]) ties++;
-  if (!study->choices.count) {
-    prose_add(arena, found, "There is one %s to rank: %s.", study->noun, figures(study, best));
+  if (sorted.count == 1) {
+    prose_add(arena, found, "There is one %s to rank%s%s: %s.", study->noun, study->choices.count ? ", " : "",
+              study->choices.count ? settings(study, best) : "", figures(study, best));
   } else if (ties == sorted.count) {
     prose_add(arena, found, "All %s have the same %s. The smallest is %s: %s.", prose_count(arena, ties, study->noun),
               study->goal.column->name, settings(study, best), figures(study, best));

@@ -21,7 +21,7 @@ typedef struct {
 
 static const char *step_name(const Reading *reading, size_t step) {
   uint32_t row = reading->curve->rows[step];
-  if (!reading->column) return prose_settings(reading->arena, reading->study->choices, row);
+  if (!reading->column) return prose_settings(reading->arena, reading->curve->factor->followers, row);
   return prose_value(reading->arena, column_get(reading->column, row));
 }
 

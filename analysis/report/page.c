@@ -215,8 +215,8 @@ static void put_designs(const Page *page) {
   prose_add(arena, &names, "%s", study->goal.column->name);
   for (size_t i = 0; i < LENGTH(SHOWN); i++) prose_add(arena, &names, "%s", SHOWN[i]);
   if (study->designs.workload_count == 1) prose_add(arena, &names, "bottleneck");
-  Table table = best_table(&study->sheet, names, 0, rows),
-        whole = best_table(&study->sheet, names, DERIVED_LIMIT, rows);
+  Table table = best_table(study->selection.all, &study->sheet, names, 0, rows),
+        whole = best_table(study->selection.all, &study->sheet, names, DERIVED_LIMIT, rows);
   size_t first_derived = table.column_count;
   table_add(
       arena, &table,

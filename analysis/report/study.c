@@ -58,6 +58,16 @@ static bool choose_goal(Study *study, Error *error) {
   return true;
 }
 
+// The rows of a journal of format 1 have only their numbers to go by.
+static void list_choices(Study *study) {
+  const Table *table = &study->sheet.table;
+  for (const Column *head = table->columns; head < table->columns + table->column_count; head++)
+    if (column_is_choice(head) && best_tells_apart(study->selection.all, &study->sheet, head))
+      *VECTOR_ADD(study->arena, study->choices, 1) = head;
+  if (!study->choices.count && table->row_count > 1)
+    *VECTOR_ADD(study->arena, study->choices, 1) = sheet_column(&study->sheet, "point");
+}
+
 bool study_make(SqlTables tables, Question question, Study *study, Error *error) {
   Arena *arena = tables.points->arena;
   *study = (Study){arena, .question = question};
@@ -67,7 +77,7 @@ bool study_make(SqlTables tables, Question question, Study *study, Error *error)
   drop_hopeless_workloads(study);
   if (!designs_make(&study->ranked, &study->designs, error) || !choose_goal(study, error)) return false;
   study->noun = study->designs.workload_count > 1 ? "design" : "point";
-  study->choices = sheet_choices(&study->sheet);
+  list_choices(study);
   Goal pair[] = {study->goal, {sheet_column(&study->sheet, "area_mm2"), false}};
   study->sorted = best_sorted(arena, (Goals){pair, 2, 2}, study->sheet.table.row_count);
   study->front = best_front(arena, (Goals){pair, 2, 2}, study->sorted);

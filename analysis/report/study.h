@@ -22,7 +22,7 @@ typedef struct {
   Sheet sheet;      // the designs that have a value of the goal
   uint32_t *kept;   // their rows in `designs`
   const char *noun; // for a row of `sheet`
-  Columns choices;  // those that tell them apart
+  Columns choices;  // those that say which of the sweep's points they are
   Goal goal;
   bool is_speed;
   Rows sorted, front; // the front is that of the goal and the area

@@ -61,6 +61,13 @@ class Choosing(Case):
         small = [key for key in designs if designs[key][1] <= limit]
         self.assertEqual(tuple(lines[1].split()[:3]), min(small, key=designs.get))
 
+    def test_an_axis_is_named_even_if_one_value_of_it_is_left(self):
+        where = "--where=fp32_lanes < 32 AND op = 'sfu' AND threads_per_sm = 256"
+        (row,) = self.rows("best", "out.h5", where)
+        self.assertEqual((row["sms"], row["op"]), ("1", "sfu"))
+        self.warpfarm("report", "out.h5", where, "-o", "out.html")
+        self.assertIn(b"one design to rank, <b>sms=1, threads_per_sm=256, op=sfu</b>", self.read("out.html"))
+
     def test_one_workload_gives_points_and_speedups(self):
         points = self.export("out.h5")
         words = "--max=speedup", "--baseline=sms=1", "--where=workload = '=it''s'"
@@ -157,7 +164,7 @@ class Summary(Case):
         self.assertIn(b"only one shard", self.read("part.html"))
         shutil.copytree(FIXTURES / "format-1.journal", self.folder / "old.h5.journal")
         self.warpfarm("report", "old.h5", "-o", "old.html")
-        self.assertIn(b"The sweep has not finished", self.read("old.html"))
+        self.assertRegex(self.read("old.html"), rb"(?s)The sweep has not finished.* points is <b>point=\d+</b>")
 
     def test_a_result_of_format_1_gets_a_report(self):
         self.warpfarm("report", str(FIXTURES / "format-1.h5"), "-o", "old.html")
