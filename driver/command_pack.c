@@ -46,7 +46,9 @@ static bool check_output(Pack *pack, Error *error) {
   if (!stat(pack->output, &status) && !S_ISREG(status.st_mode))
     return error_at(error, pack->output, 0, "is not a plain file; give the output another name");
   pack->target = arena_printf(pack->arena, "%s", realpath(pack->output, resolved) ? resolved : pack->output);
-  return packed_recognise(pack->output) || overwrite_check(pack->output, &pack->input, 1, error);
+  if (stat(pack->output, &status) || !status.st_size || packed_recognise(pack->output)) return true;
+  return overwrite_check(pack->output, &pack->input, 1, error) &&
+         error_at(error, pack->output, 0, "exists and is no packed file; remove it, or give the output another name");
 }
 
 static bool fail_output(const Pack *pack, int cause, Error *error) {

@@ -185,7 +185,7 @@ static ExitStatus run(const Arguments *arguments) {
   ResultsSheet file;
   Drawing drawing;
   Error error;
-  if (!read_format(path, &canvas.format, &error) || (path && !overwrite_check(path, input, 1, &error)))
+  if (!read_format(path, &canvas.format, &error) || (path && !overwrite_check_side_file(path, input, 1, &error)))
     return command_fail(EXIT_BAD_INPUT, &error);
   bool ok = results_sheet_open(arena, *input, command_flag(arguments, BASELINE), &file, &error) &&
             make_chart(&request, file.tables, &error);

@@ -60,12 +60,12 @@ static bool read_provenance(const Results *results, Provenance *provenance, Erro
          read_two_columns(results, "provenance/archs", "arch", "title", &provenance->archs, error);
 }
 
-// A slip after -o must not cost a job or another result.
+// A slip after -o must not cost a job or a log.
 static bool may_replace(const char *path) {
   struct stat status;
   const char *suffix = strrchr(path, '.');
   if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size) return true;
-  return suffix && !strncasecmp(suffix, ".htm", strlen(".htm")) && !results_recognise(path);
+  return suffix && !strncasecmp(suffix, ".htm", strlen(".htm"));
 }
 
 static bool read_question(const Arguments *arguments, Question *question, Error *error) {
@@ -74,7 +74,7 @@ static bool read_question(const Arguments *arguments, Question *question, Error 
   *question = (Question){command_flag(arguments, WHERE), command_flag(arguments, BASELINE), most ? most : least, most};
   if (!path) return error_set(error, "report needs -o FILE.html");
   if (most && least) return error_set(error, "a report has one goal; 'warpfarm best' takes several");
-  if (!overwrite_check(path, arguments->operands.items, 1, error)) return false;
+  if (!overwrite_check_side_file(path, arguments->operands.items, 1, error)) return false;
   return may_replace(path) ||
          error_at(error, path, 0, "exists and is no web page; -o takes the page's name, such as report.html");
 }

@@ -7,13 +7,10 @@
 #include "driver/explain/timeline.h"
 #include "driver/job/inputs.h"
 #include "driver/overwrite.h"
-#include <errno.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { WITH, ARCH, SET, JSON, TIMELINE, FINISH_LOG, NO_RERUNS };
 
@@ -37,19 +34,6 @@ static bool apply_setting(Subject *subject, Arena *arena, const char *setting, E
   return error_locate(error, arena_printf(arena, "--set %s", setting), 0);
 }
 
-// Does not touch the file, so that an older one outlives a point that turns out not to run.
-static bool check_output(const Arguments *arguments, size_t flag, Error *error) {
-  const char *path = command_flag(arguments, flag);
-  if (!path) return true;
-  struct stat file;
-  bool exists = !stat(path, &file);
-  if (exists && S_ISDIR(file.st_mode))
-    return error_at(error, path, 0, "is a folder; %s takes a file's name", flags[flag].name);
-  if (!exists && errno != ENOENT) return error_system(error, path, "write");
-  return !access(exists ? path : dirname(arena_printf(arguments->arena, "%s", path)), W_OK) ||
-         error_system(error, path, "write");
-}
-
 // With its folder resolved, since the file may not exist yet.
 static const char *real_name(Arena *arena, const char *path) {
   char real[PATH_MAX];
@@ -58,12 +42,13 @@ static const char *real_name(Arena *arena, const char *path) {
   return arena_printf(arena, "%s/%s", real, basename(arena_printf(arena, "%s", path)));
 }
 
-static bool check_overwrites(const Arguments *arguments, const Words *inputs, Error *error) {
+// Touches no file, so that an older one outlives a point that turns out not to run.
+static bool check_outputs(const Arguments *arguments, const Words *inputs, Error *error) {
   const char *timeline = command_flag(arguments, TIMELINE), *log = command_flag(arguments, FINISH_LOG);
   if (timeline && log && !strcmp(real_name(arguments->arena, timeline), real_name(arguments->arena, log)))
     return error_at(error, log, 0, "is also the timeline; give the finish log another name");
-  return (!timeline || overwrite_check(timeline, inputs->list.items, inputs->list.count, error)) &&
-         (!log || overwrite_check(log, inputs->list.items, inputs->list.count, error));
+  return (!timeline || overwrite_check_side_file(timeline, inputs->list.items, inputs->list.count, error)) &&
+         (!log || overwrite_check_side_file(log, inputs->list.items, inputs->list.count, error));
 }
 
 // The workloads and the arch are a job of one point, and are found and named as in any job.
@@ -83,8 +68,9 @@ static bool load_inputs(const Arguments *arguments, Inputs *inputs, Error *error
 }
 
 static bool prepare(const Arguments *arguments, Inputs *inputs, Subject *subject, Error *error) {
-  if (!check_output(arguments, TIMELINE, error) || !check_output(arguments, FINISH_LOG, error) ||
-      !load_inputs(arguments, inputs, error) || !check_overwrites(arguments, &inputs->paths, error))
+  // The outputs twice, since a typo in one should not wait for a large trace.
+  if (!check_outputs(arguments, &inputs->paths, error) || !load_inputs(arguments, inputs, error) ||
+      !check_outputs(arguments, &inputs->paths, error))
     return false;
   *subject = (Subject){.application = inputs->workloads.items, .arch = *inputs->archs.items};
   subject_init(subject, arguments->arena);

@@ -1,8 +1,13 @@
 #include "driver/overwrite.h"
 
+#include "driver/results.h"
 #include "sim/workload/trace.h"
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool overwrite_is_same(const char *first, const char *second) {
   struct stat a, b;
@@ -17,6 +22,18 @@ bool overwrite_check(const char *path, const char *const *inputs, size_t count, 
       return error_at(error, path, 0, "is an input of this run; give the output another name");
   // A list may name launches anywhere, so these are told by their content.
   return !trace_recognise(path) || error_at(error, path, 0, "is part of a trace; give the output another name");
+}
+
+bool overwrite_check_side_file(const char *path, const char *const *inputs, size_t count, Error *error) {
+  struct stat file;
+  char copy[PATH_MAX];
+  bool exists = !stat(path, &file);
+  if (!exists && errno != ENOENT) return error_system(error, path, "write");
+  if (exists && S_ISDIR(file.st_mode)) return error_at(error, path, 0, "is a folder; give the name of a file");
+  if (!overwrite_check(path, inputs, count, error)) return false;
+  if (results_recognise(path)) return error_at(error, path, 0, "is an HDF5 file; give the output another name");
+  snprintf(copy, sizeof copy, "%s", path);
+  return !access(exists ? path : dirname(copy), W_OK) || error_system(error, path, "write");
 }
 
 bool overwrite_file(const char *path, const char *bytes, size_t size, Error *error) {

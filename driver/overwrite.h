@@ -5,5 +5,7 @@
 bool overwrite_is_same(const char *first, const char *second); // file or folder, under any names
 // Fails if `path` is one of `inputs` under any name, or is part of a trace. Inputs may be NULL or name no file.
 bool overwrite_check(const char *path, const char *const *inputs, size_t count, Error *error);
+// For a file of text or a picture: fails also if `path` is a result, or cannot be written. It touches nothing.
+bool overwrite_check_side_file(const char *path, const char *const *inputs, size_t count, Error *error);
 // Makes `path` hold these bytes. Check it first.
 bool overwrite_file(const char *path, const char *bytes, size_t size, Error *error);

@@ -108,6 +108,11 @@ class Choosing(Case):
         self.assertIn("is no web page", self.warpfarm("report", "out.h5", "-o", "job.yaml", status=2)[1])
         self.assertEqual(self.read("job.yaml").decode(), JOB)
 
+    def test_an_output_is_checked_first_and_never_replaces_a_result(self):
+        for words in ("report", "out.h5", "-o", "no/a.html"), ("plot", "out.h5", "-x", "sms", "-o", "no/a.svg"):
+            self.assertIn("cannot write: No such file", self.warpfarm(*words, status=2)[1])
+        self.assertIn("is an HDF5 file", self.warpfarm("sim", "chain", "--finish-log=out.h5", status=2)[1])
+
 
 class Study(Case):
     def test_the_page_has_the_figures_of_the_job(self):

@@ -177,7 +177,8 @@ class Messages(SimTest):
             "expected NAME=VALUE": ["chain", "--set=ilp"],
             "did you mean 'h100'": ["chain", "--arch=h1000"],
             "absent/t.json: cannot write": ["chain", "--timeline=absent/t.json"],
-            "is an input of this run": [self.trace(), "--timeline=kernel-1.traceg"],
+            "is part of a trace": [self.trace(), "--timeline=kernel-1.traceg"],
+            "is an input of this run": ["chain", "--arch", self.write("a.yaml", "base: t4"), "--timeline=a.yaml"],
             "threads_per_sm is 64": ["chain", *sets(threads_per_sm=64), "--timeline", self.write("old.txt", "kept")],
         }
         for text, words in cases.items():

@@ -142,11 +142,13 @@ class Packed(TraceCase):
         self.write("app/kernel-1.traceg", SMALL)
         self.write("app/kernelslist.g", "kernel-1.traceg\n")
         self.write("cut.traceg", SMALL[:-20])
+        self.write("job.yaml", "workloads: app")
         self.warpfarm("pack", "app", "-o", "old.wfp")
         before = {path: path.read_bytes() for path in self.folder.rglob("*.*")}
         for source, output, message in (
             ("cut.traceg", "old.wfp", "cut.traceg:15: "),
             ("app", "app/kernel-1.traceg", "is part of a trace"),
+            ("app", "job.yaml", "exists and is no packed file"),
             ("old.wfp", "new.wfp", "is packed already"),
             ("chain", "new.wfp", "only traces are packed"),
         ):
