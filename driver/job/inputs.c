@@ -218,13 +218,9 @@ static bool open_chosen(const Job *job, const Inputs *inputs, const char *path, 
 
 static bool open_workload(const Job *job, Inputs *inputs, Application *application, Error *error) {
   application->workload = supplied_workload(job, application->path);
-  for (size_t i = 0; i < inputs->applications.count; i++) {
-    const Application *earlier = inputs->applications.items[i];
-    if (!strcmp(earlier->path, application->path))
-      application->workload = earlier->workload;
-    else if (!strcmp(earlier->name, application->name)) // a result knows each by its name alone
-      return fail_same_name(application, error);
-  }
+  for (size_t i = 0; i < inputs->applications.count; i++)
+    if (!strcmp(inputs->applications.items[i]->path, application->path))
+      application->workload = inputs->applications.items[i]->workload;
   *VECTOR_ADD(job->arena, inputs->applications, 1) = application;
   if (application->workload) return true;
   Workload *workload = *VECTOR_ADD(job->arena, inputs->opened, 1) = arena_alloc(job->arena, 1, sizeof *workload);
@@ -235,13 +231,23 @@ static bool open_workload(const Job *job, Inputs *inputs, Application *applicati
   return true;
 }
 
+// A result knows each application by its name alone. Two paths may lead to one trace, as its folder and its list do.
+static bool check_namesakes(const Inputs *inputs, const Application *partner, Error *error) {
+  for (size_t i = 0; i < inputs->applications.count; i++) {
+    const Application *earlier = inputs->applications.items[i];
+    if (!strcmp(earlier->name, partner->name) && strcmp(earlier->workload->sha256, partner->workload->sha256) != 0)
+      return fail_same_name(partner, error);
+  }
+  return true;
+}
+
 static bool open_workloads(const Job *job, Inputs *inputs, Error *error) {
   Application *first = inputs->workloads.items, *end = first + inputs->workloads.count;
   for (Application *entry = first; entry < end; entry++)
     if (!open_workload(job, inputs, entry, error)) return false;
   for (Application *entry = first; entry < end; entry++) {
-    for (size_t i = 0; i < entry->with.count; i++)
-      if (!open_workload(job, inputs, &entry->with.items[i], error)) return false;
+    for (Application *partner = entry->with.items; partner < entry->with.items + entry->with.count; partner++)
+      if (!open_workload(job, inputs, partner, error) || !check_namesakes(inputs, partner, error)) return false;
     if (!application_finish(job->arena, entry, error)) return false;
   }
   return true;

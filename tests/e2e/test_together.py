@@ -123,6 +123,16 @@ class Together(Case):
         self.assertEqual([row["warp_instructions"] for row in self.export("new.h5")], ["32", "34"])
         self.assertIn("is an input", self.warpfarm("run", "job.yaml", "-o", "k.wfk", "--force", status=2)[1])
 
+    def test_a_partner_may_be_another_path_to_a_workload_of_the_job(self):
+        kernel = "kernel k\nlaunch warps = 1\nreg float a\na = fp32 a\n"
+        self.write("k.wfk", kernel)
+        self.write("job.yaml", "workloads: [k.wfk, {path: chain, with: [./k.wfk]}]\nset: {length: 8}")
+        self.warpfarm("run", "job.yaml", "-o", "o.h5")
+        self.assertEqual([row["workload"] for row in self.export("o.h5")], ["k", "chain+k"])
+        self.assertIn("2 of 2 rows were run again", self.warpfarm("verify", "o.h5")[0])
+        self.write("job.yaml", "workloads: [k.wfk, {path: chain, with: [{path: chase, name: k}]}]")
+        self.assertIn("two workloads are called 'k'", self.warpfarm("run", "job.yaml", status=2)[1])
+
     def test_the_screen_the_reruns_and_the_picture_show_both(self):
         words = "sim", "chain", "--with", "chase", *sets(sms=1, length=8)
         screen = self.warpfarm(*words, "--timeline", "t.txt")[0]
