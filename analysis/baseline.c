@@ -1,8 +1,12 @@
 // Two rows are otherwise the same if they agree in all that the job chose freely: workload, arch, the axes and the
 // columns of `points`. What is derived follows from those, and so does the label `design`. If the baseline is a design,
-// the rest of its row of `points` goes with it. Of several rows that could be the baseline, the first is.
+// the rest of its row of `points` goes with it. Where empty cells made a design's values differ from arch to arch, its
+// label stands for them. Of several rows that could be the baseline, the first is.
 #include "analysis/baseline.h"
 
+#include "analysis/groups.h"
+#include "analysis/labels.h"
+#include "analysis/prose.h"
 #include "analysis/value.h"
 #include <stdlib.h>
 #include <string.h>
@@ -52,6 +56,15 @@ static size_t search(const Keys *keys, const size_t *sorted, size_t count, size_
   return low;
 }
 
+static bool fail_absent(Arena *arena, const Column *chosen, size_t row_count, Error *error) {
+  Groups values = groups_of_column(arena, chosen, row_count);
+  Phrases names = {0};
+  for (size_t i = 0; i < values.count; i++)
+    if (column_get(chosen, values.firsts[i]).kind != VALUE_MISSING)
+      *VECTOR_ADD(arena, names, 1) = prose_value(arena, column_get(chosen, values.firsts[i]));
+  return error_set(error, "no row has this value%s%s", names.count ? "; the rows have " : "", prose_list(arena, names));
+}
+
 bool baseline_speedup(Arena *arena, const Table *table, const char *choice, Column *speedup, Error *error) {
   const char *text = strchr(choice, '=');
   if (!text || !*++text) return error_set(error, "write NAME=VALUE, such as arch=v100 or sms=80");
@@ -63,11 +76,13 @@ bool baseline_speedup(Arena *arena, const Table *table, const char *choice, Colu
   Value value = chosen->kind == VALUE_WORD ? value_of_word(text) : value_from_text(text);
   Keys keys = {0};
   VECTOR(size_t) bases = {0};
-  for (size_t i = 0; i < table->column_count; i++)
-    if (is_key(&table->columns[i], choice)) *VECTOR_ADD(arena, keys, 1) = &table->columns[i];
+  bool by_label = chosen->origin != ORIGIN_POINTS && labels_have_followers(table);
+  if (by_label) *VECTOR_ADD(arena, keys, 1) = table_find(table, "design");
+  for (const Column *column = table->columns; column < table->columns + table->column_count; column++)
+    if (is_key(column, choice) && !(by_label && column->follows_design)) *VECTOR_ADD(arena, keys, 1) = column;
   for (size_t row = 0; row < table->row_count; row++)
     if (!value_compare(column_get(chosen, row), value)) *VECTOR_ADD(arena, bases, 1) = row;
-  if (!bases.count) return error_set(error, "no row has this value");
+  if (!bases.count) return fail_absent(arena, chosen, table->row_count, error);
   qsort_r(bases.items, bases.count, sizeof(size_t), compare_rows, &keys);
   *speedup = (Column){"speedup",  "",          "the baseline's time over this row's",
                       VALUE_REAL, ROLE_METRIC, .cells = arena_alloc(arena, table->row_count, sizeof(Cell))};

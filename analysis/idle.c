@@ -185,7 +185,7 @@ Idles idle_find(const Sheet *points) {
   Search search = {points, &scratch, .block.escape = scratch.escape};
   size_t alive = 0;
   for (const Column *head = table->columns; head < table->columns + table->column_count; head++) {
-    if (!column_is_choice(head) || !strcmp(head->name, "design")) continue;
+    if (!(column_is_choice(head) || head->follows_design) || !strcmp(head->name, "design")) continue;
     const char *unit = arena_printf(&scratch, "util_%.*s", (int)strcspn(head->name, "_"), head->name);
     *VECTOR_ADD(&scratch, search.axes, 1) =
         (Axis){head, head->role == ROLE_PARAMETER, .largest = -INFINITY, .unit = table_find(table, unit)};

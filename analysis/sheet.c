@@ -88,7 +88,7 @@ bool sheet_check(const Sheet *sheet, Error *error) {
 }
 
 bool column_is_choice(const Column *column) {
-  return column->origin == ORIGIN_SWEEP || column->origin == ORIGIN_POINTS ||
+  return column->origin == ORIGIN_SWEEP || (column->origin == ORIGIN_POINTS && !column->follows_design) ||
          (column->role == ROLE_LABEL && column->kind == VALUE_WORD);
 }
 

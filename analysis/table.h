@@ -34,6 +34,7 @@ typedef struct {
   Origin origin;
   Cell *cells;
   const uint32_t *through; // if set, row r has cells[through[r]]
+  bool follows_design;     // a column of `points` that is no choice of its own: see labels.h
 } Column;
 
 typedef struct {

@@ -137,8 +137,8 @@ static ExitStatus run(const Arguments *arguments) {
   Contest contest = {arguments, .arena = arguments->arena};
   ResultsSheet file;
   Error error;
-  bool ok = results_sheet_open(contest.arena, arguments->operands.items[0], command_flag(arguments, BASELINE), &file,
-                               &error) &&
+  bool ok = results_sheet_open_designs(contest.arena, arguments->operands.items[0], command_flag(arguments, BASELINE),
+                                       &file, &error) &&
             print_best(&contest, file.tables, &error);
   results_close(&file.results);
   return ok ? EXIT_DONE : command_fail(EXIT_BAD_INPUT, &error);

@@ -69,6 +69,8 @@ static ChartKind guess_kind(const Request *request, const Column *x, const Colum
 
 static bool check_names(const Request *request, Error *error) {
   const Sheet *rows = request->selection.rows;
+  if (!rows->table.row_count && request->selection.all->table.row_count)
+    return error_set(error, "nothing to plot: no point meets --where");
   if (!request->names[X]) {
     Columns choices = sheet_choices(rows);
     return error_set(error, "plot needs -x COL%s%s", choices.count ? "; this result varies " : "",
@@ -187,7 +189,7 @@ static ExitStatus run(const Arguments *arguments) {
   Error error;
   if (!read_format(path, &canvas.format, &error) || (path && !overwrite_check_side_file(path, input, 1, &error)))
     return command_fail(EXIT_BAD_INPUT, &error);
-  bool ok = results_sheet_open(arena, *input, command_flag(arguments, BASELINE), &file, &error) &&
+  bool ok = results_sheet_open_designs(arena, *input, command_flag(arguments, BASELINE), &file, &error) &&
             make_chart(&request, file.tables, &error);
   results_close(&file.results);
   if (!ok) return command_fail(EXIT_BAD_INPUT, &error);

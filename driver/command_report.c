@@ -101,9 +101,10 @@ static ExitStatus run(const Arguments *arguments) {
   Study study;
   Error error;
   if (!read_question(arguments, &question, &error)) return command_fail(EXIT_BAD_INPUT, &error);
-  bool ready = results_sheet_open(arguments->arena, arguments->operands.items[0], question.baseline, &file, &error) &&
-               read_provenance(&file.results, &provenance, &error) &&
-               study_make(file.tables, question, &study, &error) && sheet_check(&file.points, &error);
+  bool ready =
+      results_sheet_open_designs(arguments->arena, arguments->operands.items[0], question.baseline, &file, &error) &&
+      read_provenance(&file.results, &provenance, &error) && study_make(file.tables, question, &study, &error) &&
+      sheet_check(&file.points, &error);
   bool ok = ready && write_report(&study, &provenance, command_flag(arguments, OUTPUT), &error);
   results_close(&file.results);
   return ok ? EXIT_DONE : command_fail(ready ? EXIT_ERROR : EXIT_BAD_INPUT, &error);

@@ -13,9 +13,10 @@ static Words *words_of(Arena *arena, const char *const *list) {
 }
 
 static Field label(Arena *arena, const char *name, const char *description, bool from_points) {
-  return (Field){{name, "", description, VALUE_WORD, ROLE_LABEL, from_points ? ORIGIN_POINTS : ORIGIN_NONE, NULL, NULL},
-                 .words = words_of(arena, NULL),
-                 .is_complete = true};
+  return (Field){
+      {name, "", description, VALUE_WORD, ROLE_LABEL, from_points ? ORIGIN_POINTS : ORIGIN_NONE, .cells = NULL},
+      .words = words_of(arena, NULL),
+      .is_complete = true};
 }
 
 Field layout_plain_field(const char *name, const char *unit, const char *description, ValueKind kind, Role role) {
@@ -52,7 +53,7 @@ static void add_labels(Layout *layout, const Space *space, Arena *arena) {
 
 static Field variable_field(const Space *space, Variable *variable) {
   Field field = {{variable->name.text, "", "a free variable of the job", layout_kind(variable), ROLE_PARAMETER,
-                  variable->origin, NULL, NULL},
+                  variable->origin, .cells = NULL},
                  .words = &variable->words,
                  .is_complete = !variable->formula && !(variable->is_free && variable->cells),
                  .has_negative = variable->has_negative};

@@ -2,6 +2,7 @@
 #include "driver/results_sheet.h"
 
 #include "analysis/baseline.h"
+#include "analysis/labels.h"
 #include "driver/unfinished.h"
 #include "sim/base/bits.h"
 #include <string.h>
@@ -45,6 +46,7 @@ static bool add_speedup(Sheet *points, const char *choice, Error *error) {
   if (!table_require(table, name, error)) return error_locate(error, "--baseline", 0);
   for (const Column *head = table->columns; head < table->columns + table->column_count; head++)
     if (baseline_reads(head, choice)) sheet_load(points, head);
+  labels_mark_followers(points);
   if (!sheet_check(points, error)) return false;
   if (!baseline_speedup(points->arena, table, choice, &speedup, error))
     return error_set(error, "--baseline %s: %s", choice, error->message);
@@ -64,4 +66,11 @@ bool results_sheet_open(Arena *arena, const char *path, const char *baseline, Re
     file->tables.parts = &file->parts;
   }
   return !baseline || add_speedup(&file->points, baseline, error);
+}
+
+bool results_sheet_open_designs(Arena *arena, const char *path, const char *baseline, ResultsSheet *file,
+                                Error *error) {
+  if (!results_sheet_open(arena, path, baseline, file, error)) return false;
+  if (!baseline) labels_mark_followers(&file->points);
+  return true;
 }

@@ -52,7 +52,7 @@ static bool pick_rows(Plotter *plotter, const Sheet *sheet, Error *error) {
   if (no_x) prose_add(arena, &left, "%s without %s", prose_count(arena, no_x, plot->noun), plot->x->name);
   if (no_value) prose_add(arena, &left, "%s without %s", prose_count(arena, no_value, plot->noun), plot->value->name);
   if (!plotter->count)
-    return error_set(error, "nothing to plot%s%s", left.count ? ", after leaving out " : ": no point meets --where",
+    return error_set(error, "nothing to plot%s%s", left.count ? ", after leaving out " : ": there is no point",
                      prose_list(arena, left));
   if (left.count) prose_add(arena, &plotter->chart->notes, "Left out: %s.", prose_list(arena, left));
   plotter->rows = sheet_pick(sheet, rows, plotter->count);

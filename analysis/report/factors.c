@@ -3,6 +3,7 @@
 // columns apart, the row itself is the factor.
 #include "analysis/report/factors.h"
 
+#include "analysis/labels.h"
 #include "sim/base/bits.h"
 #include <math.h>
 #include <string.h>
@@ -27,7 +28,8 @@ static void add_choice(Arena *arena, Factors *factors, const Column *column) {
 }
 
 // Replaces the factors that are columns of `points` by one, unless the rows are a whole grid or a fair sample.
-static void merge_points(Arena *arena, Factors *factors, Columns choices, const Column *label) {
+// `label_counts` if the label stands for columns that are no choices; then the rows are always one factor.
+static void merge_points(Arena *arena, Factors *factors, Columns choices, const Column *label, bool label_counts) {
   Columns columns = {0};
   double grid = 1, bins = 0;
   size_t count = 0;
@@ -40,17 +42,22 @@ static void merge_points(Arena *arena, Factors *factors, Columns choices, const 
     bins += (double)min64(factors->list.items[i].levels.count, 4);
     count++;
   }
-  if (count < 2) return;
-  Groups rows = groups_by(arena, columns, factors->row_count);
-  if ((double)rows.count >= fmin(0.75 * grid, ROWS_PER_BIN * bins) && (double)rows.count > bins - (double)count + 1)
+  if (count < 2 && !label_counts) return;
+  Columns keys = {0};
+  for (size_t i = 0; i < columns.count + label_counts; i++)
+    *VECTOR_ADD(arena, keys, 1) = i < columns.count ? columns.items[i] : label;
+  Groups rows = groups_by(arena, keys, factors->row_count);
+  if (!label_counts && (double)rows.count >= fmin(0.75 * grid, ROWS_PER_BIN * bins) &&
+      (double)rows.count > bins - (double)count + 1)
     return;
   size_t kept = 0;
   for (size_t i = 0; i < factors->list.count; i++)
     if (!is_of_points(&factors->list.items[i])) factors->list.items[kept++] = factors->list.items[i];
   bool is_labelled = label && groups_of_column(arena, label, factors->row_count).count == rows.count &&
                      groups_decide(arena, rows, label, factors->row_count);
-  factors->list.items[kept] = (Factor){is_labelled ? label : NULL, columns, .levels = rows};
-  factors->list.count = kept + 1;
+  factors->list.count = kept;
+  *VECTOR_ADD(arena, factors->list, 1) =
+      is_labelled ? (Factor){label, columns, .levels = rows} : (Factor){NULL, keys, .levels = rows};
 }
 
 static void add_followers(const Sheet *designs, Factors *factors) {
@@ -90,7 +97,7 @@ Factors factors_find(const Sheet *designs) {
       label = choices.items[i];
     else
       add_choice(designs->arena, &factors, choices.items[i]);
-  merge_points(designs->arena, &factors, choices, label);
+  merge_points(designs->arena, &factors, choices, label, label && labels_have_followers(&designs->table));
   add_followers(designs, &factors);
   make_bins(designs->arena, &factors);
   return factors;

@@ -104,7 +104,7 @@ class Choosing(Case):
             self.assertIn("unknown column 'cycle'; did you mean 'cycles'?", message)
             message = self.warpfarm(command, "foreign.h5", *words, status=2)[1]
             self.assertIn("foreign.h5: is an HDF5 file, but not a warpfarm result", message)
-        self.assertIn("no row has this value", self.warpfarm("best", "out.h5", "--baseline=sms=3", status=2)[1])
+        self.assertIn("the rows have 1, 2 and 4", self.warpfarm("best", "out.h5", "--baseline=sms=3", status=2)[1])
         self.assertIn("is no web page", self.warpfarm("report", "out.h5", "-o", "job.yaml", status=2)[1])
         self.assertEqual(self.read("job.yaml").decode(), JOB)
 
@@ -112,6 +112,20 @@ class Choosing(Case):
         for words in ("report", "out.h5", "-o", "no/a.html"), ("plot", "out.h5", "-x", "sms", "-o", "no/a.svg"):
             self.assertIn("cannot write: No such file", self.warpfarm(*words, status=2)[1])
         self.assertIn("is an HDF5 file", self.warpfarm("sim", "chain", "--finish-log=out.h5", status=2)[1])
+
+
+class Labels(Case):
+    def test_a_design_with_empty_cells_is_one_design_on_every_arch_and_kernel(self):
+        self.write("designs.csv", "design,sms,warps\nas built,,\nsmall,1,\nnarrow,80,1\n")
+        words = "--workload=chain", "--workload=stream", "--arch=v100,t4", "--points=designs.csv"
+        self.warpfarm("run", *words, *sets(length=16, blocks=8), "-o", "out.h5")
+        rows = self.export("out.h5", "--baseline=arch=v100")
+        times = {(row["workload"], row["design"]): float(row["time_us"]) for row in rows if row["arch"] == "v100"}
+        for row in rows:
+            self.assertEqual(float(row["speedup"]), times[row["workload"], row["design"]] / float(row["time_us"]))
+        self.assertIn("6 of 6 designs", self.warpfarm("best", "out.h5")[1])
+        self.warpfarm("report", "out.h5", "-o", "out.html")
+        self.assertIn(b"<b>design</b> is best as ", self.read("out.html"))
 
 
 class Study(Case):
@@ -168,7 +182,7 @@ class Summary(Case):
         self.warpfarm("report", "part.h5", "-o", "part.html")
         self.assertIn(b"only one shard", self.read("part.html"))
         shutil.copytree(FIXTURES / "format-1.journal", self.folder / "old.h5.journal")
-        self.warpfarm("report", "old.h5", "-o", "old.html")
+        self.assertIn("only `point` tells its rows apart", self.warpfarm("report", "old.h5", "-o", "old.html")[1])
         self.assertRegex(self.read("old.html"), rb"(?s)The sweep has not finished.* points is <b>point=\d+</b>")
 
     def test_a_result_of_format_1_gets_a_report(self):
