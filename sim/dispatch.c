@@ -4,6 +4,7 @@
 #include "sim/gpu.h"
 
 #include "sim/workload/access.h"
+#include <assert.h>
 
 // Applications that run together divide the lines below this among them. Local memory lies above.
 static const uint32_t SHARED_GPU_LINES = 1U << 31, PAGE_LINES = 1U << 14;
@@ -13,6 +14,7 @@ enum { HUGE_WARPS = 512 }; // so many resident warps that reach L1 are worth hug
 // Each application with a limit gets the next SMs, going round if there are too few.
 void dispatch_create(Gpu *gpu, const Program *programs, uint32_t count) {
   uint32_t sms = (uint32_t)gpu->machine->sms, next_sm = 0;
+  assert(sms);
   uint32_t lines_each = min32(ACCESS_LINE_LIMIT, SHARED_GPU_LINES / count & -PAGE_LINES);
   Part *parts = gpu->options->parts;
   gpu->dispatch_time = fine_ratio(gpu->machine->block_interval, 1);

@@ -80,6 +80,7 @@ HOT void board_choose(Sm *sm) {
 
 // The sign of a gate makes the choice later than all.
 HOT bool board_is_brief_before(const Board *board, size_t scheduler, uint32_t choice, uint32_t horizon) {
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse)
   int32_t gate = (int8_t)board->gates[scheduler * HALF_ROW + choice_seat(choice)];
   return (choice | (uint32_t)gate) < horizon;
 }

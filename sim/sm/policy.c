@@ -5,7 +5,7 @@
 
 #define FOR_EACH_SEAT(seat, set)                                                                                       \
   for (uint32_t word = 0, seat; word < SET_WORDS; word++)                                                              \
-    for (uint64_t left = (set)->words[word]; left && (seat = 64 * word + lowest_bit(left), true); left &= left - 1)
+    for (uint64_t left = (set)->words[word]; left && ((seat) = 64 * word + lowest_bit(left), true); left &= left - 1)
 
 static uint32_t oldest_of(const Scheduler *scheduler, const WarpSet *ready) {
   uint64_t least = UINT64_MAX;
