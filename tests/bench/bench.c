@@ -62,7 +62,7 @@ static void time_trace(const Machine *machine, const char *path, Row row) {
       row[LOAD] = fmin(row[LOAD], cpu_seconds() - start);
     }
     row[XZ] = fmin(row[XZ], time_shell("exec xz -dc -- \"$1\"/*.xz", path));
-    row[POINT] = fmin(row[POINT], time_point(machine, &workload.program, &result));
+    row[POINT] = fmin(row[POINT], time_point(machine, &workload.program, NULL, &result));
   }
   row[INSTRUCTIONS] = (double)result.counters.warp_instructions;
   workload_close(&workload);

@@ -16,10 +16,11 @@ static inline double cpu_seconds(void) {
   return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-static inline double time_point(const Machine *machine, const Program *program, Result *result) {
+static inline double time_point(const Machine *machine, const Program *program, const Options *options,
+                                Result *result) {
   Error error;
   double start = cpu_seconds();
-  if (!simulate(machine, program, NULL, result, &error)) give_up(&error);
+  if (!simulate(machine, program, options, result, &error)) give_up(&error);
   if (result->status != STATUS_OK) give_up(&result->why);
   return cpu_seconds() - start;
 }
