@@ -53,7 +53,7 @@ static inline ByteRow row_load_twice(const uint8_t *half) {
 static inline ByteRow row_of(uint8_t byte) { return _mm256_set1_epi8((char)byte); }
 static inline ByteRow row_max(ByteRow a, ByteRow b) { return _mm256_max_epu8(a, b); }
 static inline ByteRow row_min(ByteRow a, ByteRow b) { return _mm256_min_epu8(a, b); }
-// Each half is a table of its own, and each index is below 128 and counts mod HALF_ROW.
+// Each half is a table of its own, and each index is below HALF_ROW.
 static inline ByteRow row_look_up(ByteRow tables, ByteRow indices) { return _mm256_shuffle_epi8(tables, indices); }
 // A bit for each byte that is equal in both.
 static inline uint32_t row_equal(ByteRow a, ByteRow b) {
@@ -103,91 +103,64 @@ static inline uint32_t words_furthest_below(const uint32_t *words, uint32_t top)
 }
 #else
 typedef struct {
-  uint8_t bytes[ROW_BYTES];
+  HalfRow low, high;
 } ByteRow;
 
+// One instruction on Arm.
+static inline HalfRow half_look_up(HalfRow table, HalfRow indices) {
+#ifdef __clang__
+  return __builtin_shufflevector(table, indices);
+#else
+  return __builtin_shuffle(table, indices);
+#endif
+}
+
+static inline HalfRow half_min(HalfRow a, HalfRow b) { return a - half_excess(a, b); }
+
+static inline uint8_t half_least(HalfRow half) {
+  uint8_t bytes[HALF_ROW], least = UINT8_MAX;
+  half_store(bytes, half);
+#pragma GCC unroll 1
+  for (uint32_t i = 0; i < HALF_ROW; i++) least = bytes[i] < least ? bytes[i] : least;
+  return least;
+}
+
 static inline ByteRow row_load(const uint8_t *bytes) {
-  ByteRow row;
-  memcpy(&row, bytes, sizeof row);
-  return row;
+  return (ByteRow){half_load(bytes), half_load(bytes + HALF_ROW)};
 }
-
-static inline ByteRow row_load_twice(const uint8_t *half) {
-  ByteRow row;
-  memcpy(row.bytes, half, HALF_ROW);
-  memcpy(row.bytes + HALF_ROW, half, HALF_ROW);
-  return row;
-}
-
-static inline ByteRow row_of(uint8_t byte) {
-  ByteRow row;
-  memset(&row, byte, sizeof row);
-  return row;
-}
-
+static inline ByteRow row_load_twice(const uint8_t *half) { return (ByteRow){half_load(half), half_load(half)}; }
+static inline ByteRow row_of(uint8_t byte) { return (ByteRow){(HalfRow){0} + byte, (HalfRow){0} + byte}; }
 static inline ByteRow row_max(ByteRow a, ByteRow b) {
-  for (uint32_t i = 0; i < ROW_BYTES; i++) a.bytes[i] = a.bytes[i] > b.bytes[i] ? a.bytes[i] : b.bytes[i];
-  return a;
+  return (ByteRow){half_max(a.low, b.low), half_max(a.high, b.high)};
 }
-
 static inline ByteRow row_min(ByteRow a, ByteRow b) {
-  for (uint32_t i = 0; i < ROW_BYTES; i++) a.bytes[i] = a.bytes[i] < b.bytes[i] ? a.bytes[i] : b.bytes[i];
-  return a;
+  return (ByteRow){half_min(a.low, b.low), half_min(a.high, b.high)};
 }
+static inline ByteRow row_and(ByteRow a, ByteRow b) { return (ByteRow){a.low & b.low, a.high & b.high}; }
+static inline ByteRow row_add(ByteRow a, ByteRow b) { return (ByteRow){a.low + b.low, a.high + b.high}; }
+static inline ByteRow row_least(ByteRow row) { return row_of(half_least(half_min(row.low, row.high))); }
+static inline uint8_t row_first(ByteRow row) { return row.low[0]; }
 
-static inline ByteRow row_look_up(ByteRow tables, ByteRow indices) {
-  for (uint32_t i = 0; i < ROW_BYTES; i++)
-    indices.bytes[i] = tables.bytes[(i & HALF_ROW) + indices.bytes[i] % HALF_ROW];
-  return indices;
+HOT ByteRow row_look_up(ByteRow tables, ByteRow indices) {
+  return (ByteRow){half_look_up(tables.low, indices.low), half_look_up(tables.high, indices.high)};
 }
 
 static inline uint32_t row_equal(ByteRow a, ByteRow b) {
-  uint32_t bits = 0;
-  for (uint32_t i = 0; i < ROW_BYTES; i++) bits |= (uint32_t)(a.bytes[i] == b.bytes[i]) << i;
-  return bits;
+  return half_bits((HalfRow)(a.low == b.low)) | half_bits((HalfRow)(a.high == b.high)) << HALF_ROW;
 }
 
-static inline ByteRow row_least(ByteRow row) {
-  uint8_t least = UINT8_MAX;
-  for (uint32_t i = 0; i < ROW_BYTES; i++) least = row.bytes[i] < least ? row.bytes[i] : least;
-  return row_of(least);
+static inline uint16_t half_least_pair(HalfRow high, HalfRow low) {
+  uint8_t least = half_least(high);
+  return (uint16_t)(least << 8 | half_least(low | (HalfRow)(high != least)));
 }
 
-static inline ByteRow row_and(ByteRow a, ByteRow b) {
-  for (uint32_t i = 0; i < ROW_BYTES; i++) a.bytes[i] &= b.bytes[i];
-  return a;
-}
-
-static inline ByteRow row_add(ByteRow a, ByteRow b) {
-  for (uint32_t i = 0; i < ROW_BYTES; i++) a.bytes[i] = (uint8_t)(a.bytes[i] + b.bytes[i]);
-  return a;
-}
-
-static inline uint32_t rows_least_pairs(const ByteRow high[2], const ByteRow low[2], Four *each, uint32_t *having) {
-  uint32_t least = UINT16_MAX;
-  for (uint32_t half = 0; half < 4; half++) {
-    const uint8_t *highs = high[half / 2].bytes + half % 2 * HALF_ROW,
-                  *lows = low[half / 2].bytes + half % 2 * HALF_ROW;
-    uint16_t own = UINT16_MAX;
-    for (uint32_t i = 0; i < HALF_ROW; i++) {
-      uint16_t pair = (uint16_t)(highs[i] << 8 | lows[i]);
-      own = pair < own ? pair : own;
-    }
-    least = min32(least, (*each)[half] = own);
-  }
+HOT uint32_t rows_least_pairs(const ByteRow high[2], const ByteRow low[2], Four *each, uint32_t *having) {
+  *each = (Four){half_least_pair(high[0].low, low[0].low), half_least_pair(high[0].high, low[0].high),
+                 half_least_pair(high[1].low, low[1].low), half_least_pair(high[1].high, low[1].high)};
+  uint32_t least = min32(min32((*each)[0], (*each)[1]), min32((*each)[2], (*each)[3])) >> 8;
   *having = 0;
-  for (uint32_t half = 0; half < 4; half++) *having |= (uint32_t)((*each)[half] >> 8 == least >> 8) << half;
-  return least >> 8;
-}
-
-static inline uint8_t row_first(ByteRow row) { return row.bytes[0]; }
-
-static inline HalfRow half_look_up(HalfRow table, HalfRow indices) {
-  uint8_t entries[HALF_ROW], found[HALF_ROW];
-  half_store(entries, table);
-  half_store(found, indices);
-  for (uint32_t i = 0; i < HALF_ROW; i++) found[i] = entries[found[i]];
-  return half_load(found);
+  for (uint32_t half = 0; half < 4; half++) *having |= (uint32_t)((*each)[half] >> 8 == least) << half;
+  return least;
 }
 
 static inline uint32_t words_furthest_below(const uint32_t *words, uint32_t top) {
