@@ -5,6 +5,7 @@
 #include "driver/import/job_text.h"
 #include "sim/base/text.h"
 #include "sim/workload/macsim/reader.h"
+#include "sim/workload/packed/packed.h"
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -32,6 +33,9 @@ static bool inspect(Arena *arena, const char *path, Translation *translation, Er
 static bool add_trace(Arena *arena, const char *list, MacsimEntry entry, ImportedTraces *traces,
                       Translation *translation, Error *error) {
   const char *path = absolute(arena, entry.path);
+  if (packed_recognise(path))
+    return error_at(error, path, 0,
+                    "is packed, and lacks MacSim's headers; import the trace, then change the job's path");
   if (macsim_kind(path) == MACSIM_CPU_TRACE) {
     words_add(arena, &traces->remarks, arena_printf(arena, "%s is left out, as it is no trace of a GPU", path));
     return true;
@@ -48,7 +52,7 @@ static bool add_trace(Arena *arena, const char *list, MacsimEntry entry, Importe
 static bool read_traces(Arena *arena, const char *list, ImportedTraces *traces, Translation *translation,
                         Error *error) {
   MacsimEntries entries = {0};
-  if (macsim_kind(list) == MACSIM_GPU_TRACE)
+  if (macsim_kind(list) == MACSIM_GPU_TRACE || packed_recognise(list))
     *VECTOR_ADD(arena, entries, 1) = (MacsimEntry){.path = list, .found = true};
   else if (!macsim_read_list(arena, list, &entries, error))
     return false;

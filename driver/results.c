@@ -269,13 +269,6 @@ bool results_read_table(const Results *results, const char *name, Table *table, 
   return true;
 }
 
-bool results_load(Arena *arena, const char *path, Table *table, Error *error) {
-  Results results;
-  bool ok = results_open(arena, path, &results, error) && results_read_table(&results, "points", table, error);
-  results_close(&results);
-  return ok;
-}
-
 const char *results_job(const Results *results, Error *error) {
   char *text = NULL;
   hid_t type = hdf_text_type(), dataset = H5Dopen2(results->handle, "provenance/job", H5P_DEFAULT);

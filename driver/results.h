@@ -3,12 +3,9 @@
 #pragma once
 #include "analysis/table.h"
 
-// Reads all of /points, and adds the parameters that are not columns, with ORIGIN_ARCH or ORIGIN_KERNEL.
-bool results_load(Arena *arena, const char *path, Table *table, Error *error);
 // Whether the file starts as an HDF5 file does.
 bool results_recognise(const char *path);
 
-// What follows reads a part at a time.
 typedef struct {
   Arena *arena;
   const char *path;

@@ -153,6 +153,9 @@ class Packed(TraceCase):
             ("chain", "new.wfp", "only traces are packed"),
         ):
             self.assertIn(message, self.refused("pack", source, "-o", output))
+        self.write("params.in", "num_sim_cores 2")
+        self.assertIn("import the trace", self.refused("import", "params.in", "old.wfp"))
+        (self.folder / "params.in").unlink()
         full = self.capped(resource.RLIMIT_FSIZE, 200, "pack", "app", "-o", "old.wfp")
         self.assertEqual((full.returncode, "old.wfp: cannot be written" in full.stderr), (1, True))
         self.assertEqual({path: path.read_bytes() for path in self.folder.rglob("*.*")}, before)
