@@ -1,5 +1,6 @@
 // Small integer helpers, hashes, and searches of short arrays.
 #pragma once
+#include <stdbool.h>
 #include <stdint.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -20,6 +21,10 @@ static inline uint32_t max32(uint32_t a, uint32_t b) { return a > b ? a : b; }
 static inline uint32_t min32(uint32_t a, uint32_t b) { return a < b ? a : b; }
 static inline uint64_t divide_up(uint64_t a, uint64_t b) { return (a + b - 1) / b; }
 static inline uint64_t round_up(uint64_t value, uint64_t unit) { return divide_up(value, unit) * unit; }
+// These two have no branch, for where the host could not predict one.
+static inline uint32_t only_if(bool condition, uint32_t value) { return value & -(uint32_t)condition; }
+static inline uint32_t next_in_ring(uint32_t index, uint32_t count) { return only_if(index + 1 != count, index + 1); }
+
 static inline uint32_t lowest_bit(uint64_t bits) { return (uint32_t)__builtin_ctzll(bits); }
 static inline uint64_t rotate_right(uint64_t bits, uint32_t count) { return bits >> count % 64 | bits << -count % 64; }
 static inline uint32_t count_bits(uint64_t bits) { return (uint32_t)__builtin_popcountll(bits); }

@@ -41,8 +41,8 @@ static RecentRead *recent_read(Cluster *cluster, uint32_t line) {
 
 static Cycle read_line(Crossbar *crossbar, Cluster *cluster, const Request *request, const Place *place) {
   RecentRead *recent = recent_read(cluster, request->line);
-  if (recent->line == request->line && !(request->sectors & ~recent->sectors) && recent->room &&
-      request->cycle < recent->served + crossbar->merge_cycles) {
+  if ((recent->line == request->line) & !(request->sectors & ~recent->sectors) & (recent->room > 0) &
+      (request->cycle < recent->served + crossbar->merge_cycles)) {
     recent->room--;
     return max64(request->cycle, recent->served);
   }

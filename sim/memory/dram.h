@@ -43,13 +43,13 @@ HOT Fine open_row(const Dram *dram, Channel *channel, uint32_t line, uint32_t se
   Row *row = &channel->rows[scale32(mix32(~number), OPEN_ROWS)];
   if (row->number == number) {
     channel->hidden_openings +=
-        (row->sectors += sectors) == ROW_LINES * LINE_SECTORS && channel->hidden_openings < OPEN_ROWS;
+        ((row->sectors += sectors) == ROW_LINES * LINE_SECTORS) & (channel->hidden_openings < OPEN_ROWS);
     return 0;
   }
   *row = (Row){number, sectors};
-  if (!channel->hidden_openings) return dram->row_time;
-  channel->hidden_openings--;
-  return 0;
+  bool hidden = channel->hidden_openings;
+  channel->hidden_openings -= hidden;
+  return !hidden * dram->row_time;
 }
 
 // Each of the two returns when the channel turns to the request.

@@ -47,7 +47,7 @@ static inline uint32_t l1_set_of(const L1 *l1, uint32_t line) { return scale32(l
 static inline void l1_prefetch(const L1 *l1, uint32_t line, bool with_fills) {
   const L1Set *set = &l1->sets[l1_set_of(l1, line)];
   __builtin_prefetch(set->tags);
-  if (with_fills) __builtin_prefetch(set->fills);
+  __builtin_prefetch((const char *)set + with_fills * offsetof(L1Set, fills));
 }
 
 // Folding spreads a run of lines, and every power-of-two stride, evenly over the banks.
@@ -72,7 +72,7 @@ HOT L1Line l1_touch(L1 *l1, uint32_t line, uint32_t sectors) {
     set->tags[way] = line;
     l1->clock += L1_TICK;
   }
-  set->states[way] = (l1->clock - (state & sectors ? 0 : l1->starting_age)) | state;
+  set->states[way] = (l1->clock - only_if(!(state & sectors), l1->starting_age)) | state;
   return (L1Line){&set->states[way], &set->fills[way]};
 }
 

@@ -75,7 +75,7 @@ HOT void pass_turn(Sm *sm, uint32_t number, Cycle now) {
   if (sm->turn_cycle == now) return;
   sm->turn_cycle = now;
   sm->first_in_turn_cycle = sm->first_scheduler;
-  sm->first_scheduler = number + 1 == sm->chip->schedulers ? 0 : number + 1;
+  sm->first_scheduler = next_in_ring(number, sm->chip->schedulers);
 }
 
 // The scheduler that has the first choice in this cycle.

@@ -119,7 +119,7 @@ HOT void ldst_issue(Sm *sm, uint32_t number, Warp *warp, const Op *op, Cycle now
                                      : issue_global(sm, warp, op, now, addressed, false);
   // The queue has room again when the instruction that entered ldst_queue places ago has left it.
   pace->queue_clear = stamp(scheduler->queue[scheduler->queue_head] = leaves, 0);
-  scheduler->queue_head = scheduler->queue_head + 1 == wiring->queue_length ? 0 : scheduler->queue_head + 1;
+  scheduler->queue_head = next_in_ring(scheduler->queue_head, wiring->queue_length);
   board_post_port(sm, number, PORT_QUEUE, fine(scheduler->queue[scheduler->queue_head]));
 }
 
@@ -155,7 +155,7 @@ static void ldst_return(Sm *sm, uint32_t next_issue) {
     } while (next);
     returns->first[time] = 0;
     set_remove(&returns->times, time);
-    time = min32(set_next(&returns->times, time), length);
+    time = min32(first_return(returns), length);
   } while (time <= next_issue && time < length);
   sm->due = time;
 }

@@ -9,6 +9,13 @@ HOT void list_return(Returns *returns, uint32_t *link, uint32_t index, uint32_t 
   set_add(&returns->times, time);
 }
 
+// The first cycle in which a miss returns, or one beyond any window. It has no branch.
+HOT uint32_t first_return(const Returns *returns) {
+  const uint64_t *words = returns->times.words;
+  uint32_t word = lowest_bit((words[0] != 0) + 2U * (words[1] != 0) + 4U * (words[2] != 0) + 8U);
+  return 64 * word + lowest_bit(words[word] | 1ULL << 63);
+}
+
 // Between the two lists there is no branch, as it could not be predicted.
 static void misses_open_window(Sm *sm, Returns *returns) {
   Chip *chip = sm->chip;
@@ -38,13 +45,14 @@ static void misses_open_window(Sm *sm, Returns *returns) {
       }
       arrival = (arrival + tick_mask) & ~tick_mask;
     }
-    bool soon = arrival < window_end;
-    *(soon ? due : kept) = *from;
+    Miss miss = *from;
+    size_t soon = arrival < window_end;
+    *due = *kept = miss;
     due->arrival = kept->arrival = arrival;
     kept->unknown = 0;
-    next_return = min64(next_return, soon ? NEVER : arrival);
+    next_return = min64(next_return, arrival | -soon);
     due += soon;
-    kept += !soon;
+    kept += 1 - soon;
   }
   sm->next_return = next_return;
   sm->misses.count = (size_t)(kept - sm->misses.items);
@@ -54,7 +62,7 @@ static void misses_open_window(Sm *sm, Returns *returns) {
     uint32_t time = (uint32_t)(returns->misses.items[index].arrival - sm->origin);
     list_return(returns, &returns->first[time], index, time);
   }
-  sm->due = min32(sm->due, set_next(&returns->times, 0));
+  sm->due = min32(sm->due, first_return(returns));
 }
 
 // Where a new miss goes, for the caller to fill in. Its data arrive after this cycle.

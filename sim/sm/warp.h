@@ -47,7 +47,7 @@ HOT void warp_prefetch_lines(const Sm *sm, const Warp *warp, const Op *op) {
   const uint32_t *access = warp->access;
   if (op->kind < CLASS_GLOBAL_LOAD || !access) return;
   bool loads = op->gate == GATE_LOAD;
-  for (uint32_t lines = access_lines(*access++); lines; lines--, access += loads ? 1 : 2)
+  for (uint32_t lines = access_lines(*access++); lines; lines--, access += 2 - loads)
     l1_prefetch(&sm->l1, warp->first_line + access_line(*access, warp->line_shift), loads);
 }
 
