@@ -49,7 +49,7 @@ add_custom_command(
 add_library(sim STATIC ${SIM_FILES} embedded.c)
 set_target_properties(sim PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden) # for library/
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(sim/sm/window_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt;-fno-tree-vectorize")
+  set_source_files_properties(sim/avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt;-fno-tree-vectorize")
 endif()
 target_include_directories(sim PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(sim PUBLIC PkgConfig::YAML PkgConfig::ZSTD Iconv::Iconv LibArchive::LibArchive OpenSSL::Crypto

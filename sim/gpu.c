@@ -23,7 +23,7 @@ void gpu_create(Gpu *gpu) {
   chip->counters = &gpu->result->counters;
   chip->policy = policy_functions[machine->policy];
   chip->schedulers = (uint32_t)machine->schedulers;
-  gpu->run_windows = has_avx2() && !gpu->options->portable ? sm_run_windows_avx2 : sm_run_windows;
+  gpu->avx2 = has_avx2() && !gpu->options->portable;
   chip->tick_mask = (Cycle)machine->issue_period - 1;
   wiring_create(&chip->wiring, machine);
   crossbar_create(&gpu->crossbar, &chip->run_bulk, machine, chip->counters);
@@ -54,7 +54,7 @@ static void run_sms(Gpu *gpu) {
       if (i + PAIR < count) sm_prefetch_head(due[i + PAIR]);
       sm_prefetch(due[i], due[i - PAIR]);
     }
-    gpu->run_windows(due + first, min32(count - first, PAIR));
+    (gpu->avx2 ? sm_run_windows_avx2 : sm_run_windows)(due + first, min32(count - first, PAIR));
   }
 }
 
@@ -70,7 +70,7 @@ static void serve_requests(Gpu *gpu) {
   }
   for (uint32_t i = 0; i < count; i++) order[places[chip->arrivals.items[i].request.cycle - chip->window_start]++] = i;
   memset(places, 0, used * sizeof *places);
-  crossbar_serve(&gpu->crossbar, chip->arrivals.items, order, count);
+  (gpu->avx2 ? crossbar_serve_avx2 : crossbar_serve)(&gpu->crossbar, chip->arrivals.items, order, count);
   chip->arrivals.count = 0;
 }
 

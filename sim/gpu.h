@@ -21,7 +21,7 @@ typedef struct {
   jmp_buf out_of_memory; // the escape of all arenas
   Chip chip;
   Crossbar crossbar;
-  void (*run_windows)(Sm *const *sms, uint32_t count);
+  bool avx2;
   Application *applications;
   uint32_t running;  // those of them that have not ended
   VECTOR(Sm *) sms;  // those that a round has used

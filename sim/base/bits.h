@@ -12,6 +12,9 @@
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 #define HOT static inline __attribute__((always_inline))
 #define APART static __attribute__((noinline)) // so that its caller keeps the host's registers
+#ifndef FOR_HOST
+#define FOR_HOST(name) name // see avx2.c
+#endif
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define USUALLY(condition) __builtin_expect(!!(condition), 1)
 
@@ -59,15 +62,7 @@ static inline uint32_t match_eight(const uint32_t *tags, uint32_t tag) {
 
 // The same for sixteen.
 static inline uint32_t match_sixteen(const uint32_t *tags, uint32_t tag) {
-#ifdef __SSE2__
-  __m128i equal[4];
-  for (uint32_t i = 0; i < 4; i++)
-    equal[i] = _mm_cmpeq_epi32(_mm_loadu_si128((const __m128i *)tags + i), _mm_set1_epi32((int)tag));
-  return (uint32_t)_mm_movemask_epi8(
-      _mm_packs_epi16(_mm_packs_epi32(equal[0], equal[1]), _mm_packs_epi32(equal[2], equal[3])));
-#else
   return match_eight(tags, tag) | match_eight(tags + 8, tag) << 8;
-#endif
 }
 
 // A bit for each of four 16-bit numbers, the lowest first, that equals `number`.

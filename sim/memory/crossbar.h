@@ -26,9 +26,11 @@ typedef struct {
 } Crossbar;
 
 void crossbar_create(Crossbar *crossbar, Bulk *bulk, const Machine *machine, Counters *counters);
+void crossbar_take_memory(Crossbar *crossbar);
 uint32_t crossbar_cluster_of(const Crossbar *crossbar, uint32_t sm);
 // Answers arrivals[order[0]], arrivals[order[1]] and so on, each at least nearest_latency after it left.
 void crossbar_serve(Crossbar *crossbar, const Arrival *arrivals, const uint32_t *order, size_t count);
+void crossbar_serve_avx2(Crossbar *crossbar, const Arrival *arrivals, const uint32_t *order, size_t count);
 
 // The busy time of the busiest link of a cluster, which is then counted from 0 again.
 Fine crossbar_take_busy(Crossbar *crossbar);

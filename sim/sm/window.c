@@ -1,6 +1,6 @@
 // A window of an SM, which is where the host's time goes. It jumps from one cycle in which something happens to the
 // next: misses return, and then each scheduler picks one of its warps that can issue. The board says which cycle that
-// is. This file is compiled twice: for any host, and through window_avx2.c for one with AVX2.
+// is. This file is compiled twice: for any host, and through avx2.c for one with AVX2.
 #include "sim/sm/plain.h"
 
 HOT void open_window(Sm *sm, uint32_t place, Mode mode) {
@@ -96,11 +96,7 @@ static void run_plain_pair(Sm *const *sms, uint32_t count) {
   run_plain_windows(sms[0], sms[count - 1]);
 }
 
-#ifndef WINDOW_ENTRY
-#define WINDOW_ENTRY sm_run_windows
-#endif
-
-void WINDOW_ENTRY(Sm *const *sms, uint32_t count) {
+void FOR_HOST(sm_run_windows)(Sm *const *sms, uint32_t count) {
   const Chip *chip = sms[0]->chip;
   Sm *acting[PAIR];
   uint32_t acts = 0;
