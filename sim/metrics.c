@@ -99,6 +99,7 @@ const Metric metrics[] = {
   {"bottleneck", "", "the busiest unit if it is at least 70% busy, or else what the schedulers waited for most", VALUE_WORD, bottleneck_words, read_bottleneck, 0, false},
   COUNT("slots", slots, "slots", "scheduler cycles of SMs that hold a block: slots_issued plus all stalls")
 #define COUNTER(name, unit, meaning) COUNT(#name, counters.name, unit, meaning)
+#define APPENDED(name, unit, meaning)
 #include "sim/counters.def"
 #define STALL(name, meaning) COUNT("stall_" #name, counters.stalls[STALL_##name], "slots", "slots spent waiting for " meaning)
 #include "sim/stalls.def"
@@ -111,6 +112,9 @@ const Metric metrics[] = {
   FIGURE(energy_uj, REAL, "uJ", "energy of the board, a first-order estimate")
   FIGURE(power_w, REAL, "W", "that energy over the time")
   {"area_mm2", "mm2", "die area, a first-order estimate", VALUE_REAL, NULL, read_area_mm2, 0, true},
+#define COUNTER(name, unit, meaning)
+#define APPENDED(name, unit, meaning) COUNT(#name, counters.name, unit, meaning)
+#include "sim/counters.def"
 };
 // clang-format on
 

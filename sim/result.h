@@ -34,8 +34,8 @@ typedef enum {
 
 typedef struct {
 #define COUNTER(name, unit, meaning) uint64_t name;
+#define APPENDED COUNTER
 #include "sim/counters.def"
-#undef COUNTER
   uint64_t stalls[STALL_COUNT];
   uint64_t class_instructions[CLASS_COUNT], class_lanes[CLASS_COUNT];
   uint64_t loads, load_cycles; // global loads, and the sum of their latencies

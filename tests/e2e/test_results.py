@@ -114,6 +114,12 @@ class Results(Case):
         self.assertEqual([int(r["warp_instructions"]) for r in rows], [i % 7 + 1 for i in range(count)])
         self.assertEqual([r["speedup"] == "1" for r in rows], [i % 7 == 8199 % 7 for i in range(count)])
 
+    def test_new_columns_come_after_those_of_format_1(self):
+        self.warpfarm("run", "--workload", "chain", "-o", "new.h5")
+        old, new = (list(self.export(str(path))[0]) for path in (FIXTURES / "format-1.h5", "new.h5"))
+        old, new = old[old.index("status") :], new[new.index("status") :]
+        self.assertEqual(new[: len(old)], old)
+
     def test_a_file_of_format_1_is_read_by_what_it_holds(self):
         self.assert_export_equals_h5py(FIXTURES / "format-1.h5")
         self.assert_export_equals_h5py(FIXTURES / "format-1.h5", "parts")
