@@ -3,6 +3,7 @@
 
 #include <archive.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,6 +15,7 @@ enum { CHUNK_BYTES = 1 << 16, GZIP_ONLY = 16 + MAX_WBITS };
 
 typedef struct {
   const char *path;
+  int descriptor; // ours, since libarchive would read a pipe to its end before closing it
   struct archive *archive;
   bool started, ended, is_gzip;
   bool in_member;   // a gzip file may have several, and zeros after them
@@ -92,18 +94,20 @@ static void close_file(void *context) {
   File *file = context;
   if (file->is_gzip) inflateEnd(&file->zlib);
   archive_read_free(file->archive);
+  if (file->descriptor >= 0) close(file->descriptor);
   free(file);
 }
 
 bool file_source_open(ByteSource *source, const char *path, Error *error) {
   struct stat status;
   *source = (ByteSource){0};
-  if (stat(path, &status) || access(path, R_OK)) return error_at(error, path, 0, "%s", strerror(errno));
+  if (stat(path, &status)) return error_at(error, path, 0, "%s", strerror(errno));
   if (S_ISDIR(status.st_mode)) return error_at(error, path, 0, "is a folder, not a file");
   File *file = calloc(1, sizeof *file);
   if (!file) return error_memory(error);
   *source = (ByteSource){lend_file, close_file, file};
   file->path = path;
+  if ((file->descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0) return error_at(error, path, 0, "%s", strerror(errno));
   if (!(file->archive = archive_read_new())) return error_memory(error);
   archive_read_support_filter_xz(file->archive);
   archive_read_support_filter_zstd(file->archive);
@@ -111,7 +115,8 @@ bool file_source_open(ByteSource *source, const char *path, Error *error) {
   archive_read_support_format_raw(file->archive);
   archive_read_support_format_empty(file->archive);
   struct archive_entry *entry;
-  if (archive_read_open_filename(file->archive, path, CHUNK_BYTES) != ARCHIVE_OK) return fail_archive(file, error);
+  if (archive_read_open_fd(file->archive, file->descriptor, CHUNK_BYTES) != ARCHIVE_OK)
+    return fail_archive(file, error);
   int found = archive_read_next_header(file->archive, &entry);
   file->ended = found == ARCHIVE_EOF; // an empty file
   return file->ended || found == ARCHIVE_OK || fail_archive(file, error);

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const Embedded *find_builtin(const char *name) {
@@ -57,7 +58,11 @@ bool workload_open_some(Workload *workload, const char *name_or_path, const Laun
   if (access(name_or_path, F_OK) && errno == ENOENT) return refuse_missing(name_or_path, error);
   if (trace_recognise(name_or_path)) return trace_load(workload, name_or_path, choice, error);
   const char *text = text_read_at_most(&workload->arena, name_or_path, SOURCE_FILE_LIMIT, error);
-  return text && open_kernel(workload, name_or_path, text, error);
+  if (text && open_kernel(workload, name_or_path, text, error)) return true;
+  struct stat status;
+  if (!stat(name_or_path, &status) && S_ISFIFO(status.st_mode))
+    error_append(error, " (a pipe is read as a kernel; a trace must be a file, which may be compressed)");
+  return false;
 }
 
 bool workload_open_text(Workload *workload, const char *name, const char *text, Error *error) {

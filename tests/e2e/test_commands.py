@@ -79,6 +79,15 @@ class Running(Case):
         )
         self.assertEqual([row[0] for row in cells(out)], ["n", "1", "2"])
 
+    def test_an_endless_pipe_is_refused(self):
+        with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as endless:
+            words = [WARPFARM, "sim", "/dev/stdin"]
+            result = subprocess.run(
+                words, stdin=endless.stdout, capture_output=True, text=True, timeout=60, check=False
+            )
+        self.assertEqual(result.returncode, 2)
+        self.assertRegex(result.stderr, "larger than 16 MiB.*a trace must be a file")
+
     def test_a_result_holds_only_utf8(self):
         names = [os.fsdecode(name) for name in (b"caf\xe8.wfk", b"caf\xe9.wfk", b"\xb5.yaml")]
         for name in names[:2]:
