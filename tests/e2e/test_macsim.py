@@ -119,6 +119,8 @@ class Traces(MacsimCase):
         result = self.sim(folder)
         self.assertEqual([part["kernel"] for part in result["parts"]], ["Kernel0", "f(int, float*)"])
         self.assertEqual((result["occupancy_limit"], result["resident_blocks"]), ("shared", 3))
+        self.write("app/kernel_names.txt", "Kernel7 name: g\n")
+        self.assertIn("kernel_names.txt: names none of the launches", self.warpfarm("sim", folder, status=2)[1])
 
     def test_what_cannot_be_timed_runs_with_one_warning(self):
         folder = self.trace(

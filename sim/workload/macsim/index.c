@@ -234,6 +234,7 @@ static bool read_kernel_names(Arena *arena, const char *config, MacsimLaunches *
   char *rest = text_read_at_most(arena, path, FILE_BYTE_LIMIT, error);
   if (!rest) return false;
   MacsimLaunch *launch = NULL;
+  bool named = false;
   // Both files are in launch order, so the search starts where the last one ended.
   for (size_t next = 0; rest;) {
     char *line = strsep(&rest, "\n"), *name = strstr(line, " name: ");
@@ -249,8 +250,12 @@ static bool read_kernel_names(Arena *arena, const char *config, MacsimLaunches *
     name += strlen(" name: ");
     for (char *end = name + strlen(name); end > name && strchr(BLANKS, end[-1]);) *--end = '\0';
     if (launch) launch->name = name;
+    named |= launch != NULL;
   }
-  return true;
+  return named || error_at(error, path, 0,
+                           "names none of the launches in %s, so their registers and shared memory are unknown; remove "
+                           "it to run without them",
+                           config);
 }
 
 static bool read_application(Arena *arena, const char *path, MacsimLaunches *launches, Error *error) {
