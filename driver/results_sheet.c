@@ -3,6 +3,7 @@
 
 #include "analysis/baseline.h"
 #include "analysis/labels.h"
+#include "driver/command.h"
 #include "driver/unfinished.h"
 #include "sim/base/bits.h"
 #include <string.h>
@@ -71,6 +72,8 @@ bool results_sheet_open(Arena *arena, const char *path, const char *baseline, Re
 bool results_sheet_open_designs(Arena *arena, const char *path, const char *baseline, ResultsSheet *file,
                                 Error *error) {
   if (!results_sheet_open(arena, path, baseline, file, error)) return false;
+  if (file->results.shard_count > 1)
+    command_warn("this file is only one shard of its sweep; 'warpfarm merge' joins them");
   if (!baseline) labels_mark_followers(&file->points);
   return true;
 }

@@ -57,6 +57,11 @@ class Shards(Case):
         self.assertEqual([row["point"] for row in self.export(path)], ["1", "2", "5", "6"])
         self.assertIn("missing: 0/2", self.warpfarm("merge", "-o", "out.h5", path, status=2)[1])
 
+    def test_a_ranking_of_one_shard_says_so(self):
+        names = self.assert_merges(SMALL, 2)
+        self.assertIn("only one shard", self.warpfarm("best", names[0])[1])
+        self.assertNotIn("shard", self.warpfarm("best", "out.h5")[1])
+
     def test_shards_may_be_empty(self):
         self.assert_merges([*SMALL[:-1], "length=1,2"], 3)
 
