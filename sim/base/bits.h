@@ -29,7 +29,6 @@ static inline uint32_t only_if(bool condition, uint32_t value) { return value & 
 static inline uint32_t next_in_ring(uint32_t index, uint32_t count) { return only_if(index + 1 != count, index + 1); }
 
 static inline uint32_t lowest_bit(uint64_t bits) { return (uint32_t)__builtin_ctzll(bits); }
-static inline uint64_t rotate_right(uint64_t bits, uint32_t count) { return bits >> count % 64 | bits << -count % 64; }
 static inline uint32_t count_bits(uint64_t bits) { return (uint32_t)__builtin_popcountll(bits); }
 
 // Each bit of the result depends on each bit of `x`, and no two inputs give one result.
