@@ -19,7 +19,7 @@ static const double SCHEDULER = 2.4;
 static const double DISPATCH_PORT = 2.5;
 static const double SLOT = 0.136;         // for one resident warp or block
 static const double SM_PATH_BYTE = 0.095; // for each byte per cycle of addresses, L1 data and crossbar
-static const double SM_REST = 10;         // texture units, control
+static const double SM_REST = 6.96;       // texture units, control
 static const double L2_KIB = 0.197;
 static const double L2_PATH_BYTE = 0.17; // for each byte per L2 cycle that the slices read
 static const double CHIP_REST = 210;     // front end, host link, video
@@ -79,7 +79,8 @@ static double scheduler_size(const Machine *m) {
 
 static double sm_size(const Machine *m) {
   double slots = (double)m->threads_per_sm / WARP_LANES + (double)m->blocks_per_sm;
-  double path_bytes = (double)(4 * m->ldst_lanes + m->l1_bytes_per_clock + m->crossbar_bytes_per_clock);
+  int64_t link_bytes = m->crossbar_bytes_per_clock + m->crossbar_write_bytes_per_clock;
+  double path_bytes = (double)(4 * m->ldst_lanes + m->l1_bytes_per_clock + link_bytes);
   return arithmetic_size(m) + SM_MEMORY_KIB * sm_memory_kib(m) + (double)m->schedulers * scheduler_size(m) +
          SLOT * slots + SM_PATH_BYTE * path_bytes + TAG_BANK * (double)m->l1_tags_per_clock + SM_REST;
 }

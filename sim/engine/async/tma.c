@@ -113,10 +113,9 @@ static uint32_t sectors_of(Piece piece) {
 
 static void send_read(Sm *sm, const BulkCopy *copy, Piece piece, Fine start) {
   uint32_t sectors = sectors_of(piece);
-  uint64_t request =
-      link_send_read(&sm->link, RING_TMA_READS, start, piece.line, sectors, sm_ldst_config(sm)->return_time);
+  uint64_t request = link_send_read(&sm->link, RING_TMA_READS, start, piece.line, sectors);
   event_await_answer(sm, copy->entry, RING_TMA_READS, request);
-  sm->worker->link_busy += fine(1);
+  sm->worker->link_flits++;
   sm->worker->counters.tma_read_sectors += count_sectors(sectors);
 }
 
@@ -130,7 +129,7 @@ static void send_write(Sm *sm, Piece piece, Fine start) {
                             .sectors = (uint8_t)sectors,
                             .flits = (uint8_t)flits,
                             .amount = (uint8_t)(piece.bytes / 4)});
-  sm->worker->link_busy += fine(flits);
+  sm->worker->link_flits += flits;
 }
 
 static void begin_copy(Sm *sm, BulkCopy *copy, Cycle now) {

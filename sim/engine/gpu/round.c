@@ -155,6 +155,8 @@ static void add_sm(Gpu *gpu) {
   sm->worker = &gpu->worker;
   sm->number = (uint32_t)gpu->sms.count;
   sm->link.group = (uint16_t)crossbar_group_of(&gpu->crossbar, sm->number);
+  sm->link.flit_time = gpu->setup.config.ldst.flit_time;
+  sm->link.return_time = gpu->setup.config.ldst.return_time;
   *VECTOR_ADD(&gpu->arena, gpu->sms, 1) = sm;
 }
 

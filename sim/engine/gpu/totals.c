@@ -26,7 +26,7 @@ void totals_clear(Gpu *gpu) {
   gpu->longest_launch = 0;
   gpu->dirty_bytes_before = dirty_bytes(&gpu->crossbar.l2);
   worker->counters = (Counters){0};
-  worker->coissued = worker->data_path_busy = worker->tags_busy = worker->link_busy = 0;
+  worker->coissued = worker->data_path_busy = worker->tags_busy = worker->link_flits = 0;
   crossbar_clear_busy(&gpu->crossbar);
   for (size_t i = 0; i < gpu->sms.count; i++) gpu->sms.items[i]->residency.activity.cycles = 0;
 }
@@ -68,7 +68,7 @@ static double in_cycles(Fine time) { return (double)time / FINE_CYCLE; }
 static void add_up_crossbar(const Gpu *gpu, Result *result) {
   Fine return_busy =
       (result->counters.l1_miss_sectors + result->counters.tma_read_sectors) * gpu->setup.config.ldst.return_time;
-  double sm_links = in_cycles(max64(gpu->worker.link_busy, return_busy));
+  double sm_links = in_cycles(max64(gpu->worker.link_flits * gpu->setup.config.ldst.flit_time, return_busy));
   double cluster_link = in_cycles(crossbar_busiest_link(&gpu->crossbar));
   if (cluster_link * (double)result->sm_cycles > sm_links * (double)result->cycles)
     set_unit(result, UNIT_crossbar, cluster_link, (double)result->cycles);

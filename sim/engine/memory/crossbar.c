@@ -3,10 +3,11 @@
 #include "sim/engine/memory/clocks.h"
 #include <assert.h>
 
-// A cluster's link to L2 is no wider than a flit for each of its SMs.
+// A cluster's link to L2 is no wider than its SMs' links together.
 static double out_bytes_per_clock(const Machine *machine) {
   uint64_t cluster_sms = max64(SMS_DEALT, divide_up((uint64_t)machine->sms, (uint64_t)machine->clusters));
-  return (double)min64((uint64_t)machine->cluster_write_bytes_per_clock, cluster_sms * SECTOR_BYTES);
+  return (double)min64((uint64_t)machine->cluster_write_bytes_per_clock,
+                       cluster_sms * (uint64_t)machine->crossbar_write_bytes_per_clock);
 }
 
 void crossbar_configure(Crossbar *crossbar, const Machine *machine, Counters *counters) {

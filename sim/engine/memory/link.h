@@ -34,7 +34,9 @@ typedef struct {
   };
   uint16_t group;    // of SMs in the crossbar, which the link leads into
   uint16_t joinable; // how many of the newest requests a store searches for a backed-up write
-  Fine out_free;     // the way to L2, which takes a flit per cycle
+  Fine flit_time;    // of a flit on the way to L2
+  Fine return_time;  // of a sector on the way back
+  Fine out_free;     // the way to L2
   Fine return_free;  // the way back, which a read books when it is sent
   VECTOR(Request) outbox;
   size_t departed; // the requests at the outbox's start that have left
@@ -106,9 +108,9 @@ HOT void link_reserve(Link *link, Arena *arena, uint32_t requests) {
 }
 
 // Each of the two queues a request that is ready at `start`, and returns its number.
-HOT uint64_t link_send_read(Link *link, RingName ring, Fine start, Line line, uint32_t sectors, Fine sector_time) {
-  Fine leaves = book(&link->return_free, max64(start, link->out_free), count_sectors(sectors) * sector_time);
-  link->out_free = leaves + fine(1);
+HOT uint64_t link_send_read(Link *link, RingName ring, Fine start, Line line, uint32_t sectors) {
+  Fine leaves = book(&link->return_free, max64(start, link->out_free), count_sectors(sectors) * link->return_time);
+  link->out_free = leaves + link->flit_time;
   link->outbox.items[link->outbox.count++] = (Request){.cycle = cycle_of(leaves),
                                                        .line = line,
                                                        .kind = REQUEST_READ,
@@ -119,7 +121,7 @@ HOT uint64_t link_send_read(Link *link, RingName ring, Fine start, Line line, ui
 }
 
 HOT uint64_t link_send_write(Link *link, Fine start, Request request) {
-  Cycle leaves = cycle_of(book(&link->out_free, start, fine(request.flits)));
+  Cycle leaves = cycle_of(book(&link->out_free, start, request.flits * link->flit_time));
   // Field by field, since a copy of the whole struct goes through the stack and stalls the host.
   link->outbox.items[link->outbox.count++] = (Request){.cycle = leaves,
                                                        .line = request.line,

@@ -44,6 +44,7 @@ static void configure_ldst(LdstConfig *config, const Machine *machine) {
                              ? max64(fine_duration(WARP_LANES, (double)machine->shuffle_lanes), wavefront_time)
                              : 2 * wavefront_time;
   config->miss_queue_time = fine((Cycle)machine->l1_miss_queue);
+  config->flit_time = fine_duration(SECTOR_BYTES, (double)machine->crossbar_write_bytes_per_clock);
   config->return_time = fine_duration(SECTOR_BYTES, (double)machine->crossbar_bytes_per_clock);
   config->store_drain_latency = (Cycle)machine->store_drain_latency;
   for (uint32_t bank = 0; bank < L1_TAG_BANKS; bank++)

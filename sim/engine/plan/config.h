@@ -26,6 +26,7 @@ typedef struct {
   Fine replay_time;                // of each further pass, in an access's latency
   Fine shuffle_time;               // on the data path
   Fine miss_queue_time;            // the backlog on the link to L2 that does not hold up the tags
+  Fine flit_time;                  // of a flit to L2
   Fine return_time;                // of a sector from L2
   Cycle store_drain_latency;       // from a warp's last store leaving until the warp may end
   uint8_t tag_ports[L1_TAG_BANKS]; // which of L1's l1_tags_per_clock ports looks up the lines of each bank

@@ -21,12 +21,11 @@ HOT void access_await(L1Access *access, uint64_t request, RingName ring) {
 
 HOT uint64_t access_send_read(L1Access *access, Line line, uint32_t sectors) {
   Sm *sm = access->sm;
-  uint64_t request =
-      link_send_read(&sm->link, RING_READS, access->start, line, sectors, sm_ldst_config(sm)->return_time);
+  uint64_t request = link_send_read(&sm->link, RING_READS, access->start, line, sectors);
   if (RARELY(access->op->fetches_line)) sm->link.outbox.items[sm->link.outbox.count - 1].fetches_line = true;
   sm->link.reads.limit = sm->read_limits[access->op->copies_past_l1];
   sm->worker->counters.l1_miss_sectors += count_sectors(sectors);
-  sm->worker->link_busy += fine(1);
+  sm->worker->link_flits++;
   access_await(access, request, RING_READS);
   // L1 keeps only the low bits of a read's number, so old numbers are capped before they could pass for new ones.
   if (RARELY((request + 1) % L1_AGE_INTERVAL == 0))
@@ -35,7 +34,7 @@ HOT uint64_t access_send_read(L1Access *access, Line line, uint32_t sectors) {
 }
 
 HOT uint64_t access_send_write(L1Access *access, Request request) {
-  access->sm->worker->link_busy += fine(request.flits);
+  access->sm->worker->link_flits += request.flits;
   return link_send_write(&access->sm->link, access->start, request);
 }
 

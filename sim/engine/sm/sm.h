@@ -50,7 +50,7 @@ typedef struct {
   uint64_t coissued;          // instructions after the first of an issue group
   Fine data_path_busy;        // of L1 and shared memory
   Fine tags_busy;             // of L1
-  Fine link_busy;             // from the SMs to L2
+  uint64_t link_flits;        // from the SMs to L2
   CompletionQueue block_ends; // an item is an SM's number times WARP_LIMIT, plus a block slot
   VECTOR(Message) messages;
   uint32_t generated_access[ACCESS_WORD_LIMIT];

@@ -17,6 +17,15 @@ static void answers_to_one_sm_take_turns_on_its_link(void **state) {
   assert_int_equal(ready_cycle("a = load x[0]\nb = load y[0]", "crossbar_bytes_per_clock=8"), 4 + 300);
 }
 
+// The store's line is four flits, and the request of the load leaves behind them.
+static void requests_of_one_sm_take_turns_on_its_link(void **state) {
+  (void)state;
+  const char *code = "store x[lane], a\nb = load y[0]";
+  assert_int_equal(ready_cycle(code, ""), 4 + 300);
+  assert_int_equal(ready_cycle(code, "crossbar_write_bytes_per_clock=8"), 4 * 4 + 300);
+  assert_int_equal(ready_cycle(code, "crossbar_write_bytes_per_clock=128"), 1 + 300);
+}
+
 // Each block reads a line from a slice of its own. At 16 bytes an L2 clock, a line holds the link for 8 of them.
 static void answers_to_one_cluster_take_turns_on_its_link(void **state) {
   (void)state;
@@ -132,6 +141,7 @@ static void only_neighbouring_sms_merge_their_reads(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {ENGINE_TEST(answers_to_one_sm_take_turns_on_its_link),
+                                     ENGINE_TEST(requests_of_one_sm_take_turns_on_its_link),
                                      ENGINE_TEST(answers_to_one_cluster_take_turns_on_its_link),
                                      ENGINE_TEST(writes_of_one_cluster_take_turns_on_its_link),
                                      ENGINE_TEST(equal_reads_of_one_cluster_merge_up_to_a_count),
