@@ -2,6 +2,7 @@
 // the largest stalls, and the rest together.
 #include "analysis/plot/plotter.h"
 
+#include "analysis/query/formula.h"
 #include "sim/base/bits.h"
 #include <math.h>
 #include <stdlib.h>
@@ -53,7 +54,8 @@ static SlotUses list_uses(const Plotter *plotter, size_t bar_count) {
   SlotUses uses = {0};
   *VECTOR_ADD(plotter->scratch, uses, 1) = (SlotUse){.head = table_find(table, "slots_issued")};
   for (const Column *head = table->columns; head < table->columns + table->column_count; head++)
-    if (head->role == ROLE_METRIC && !strncmp(head->name, STALL_PREFIX, strlen(STALL_PREFIX)))
+    if (head->role == ROLE_METRIC && !strncmp(head->name, STALL_PREFIX, strlen(STALL_PREFIX)) &&
+        formula_is_plain_name(head->name))
       *VECTOR_ADD(plotter->scratch, uses, 1) = (SlotUse){.head = head};
   for (size_t i = 0; i < uses.count; i++)
     uses.items[i].shares = arena_alloc(plotter->scratch, bar_count, sizeof(double));

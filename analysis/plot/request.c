@@ -103,6 +103,9 @@ static bool choose_sheet(PlotPlanner *planner, Error *error) {
   if (planner->plot.kind != CHART_PARETO || (by && !strcmp(by, "workload"))) return true;
   if (!designs_make(&planner->selection, designs, error)) return false;
   if (designs->workloads.count <= 1) return true;
+  if (!designs_check_mean(designs, planner->request.x, error) ||
+      !designs_check_mean(designs, planner->request.y, error))
+    return false;
   const char *left_out = designs_left_out(designs, planner->request.where);
   if (!designs->sheet.table.row_count)
     return error_set(error, "nothing to plot, but --by workload may have something. %s", left_out ? left_out : "");
@@ -126,8 +129,8 @@ static bool load_columns(PlotPlanner *planner, Error *error) {
   plot->x = sheet_column(planner->sheet, request->x);
   if (request->y) plot->value = sheet_column(planner->sheet, request->y);
   if (request->by) plot->by = sheet_column(planner->sheet, request->by);
-  plot->x_is_max = goal_is_max_by_default(request->x);
-  plot->value_is_max = request->y && goal_is_max_by_default(request->y);
+  plot->x_is_max = goal_formula_is_max_by_default(planner->arena, request->x);
+  plot->value_is_max = request->y && goal_formula_is_max_by_default(planner->arena, request->y);
   return (plot->kind != CHART_PARETO || check_numbers(plot->x, error)) && check_numbers(plot->value, error);
 }
 

@@ -1,6 +1,7 @@
 // The sheet of designs is lazy: a column is combined from the points when it is first needed.
 #include "analysis/query/designs.h"
 
+#include "analysis/query/formula.h"
 #include "analysis/query/workload_join.h"
 #include "analysis/table/groups.h"
 #include "analysis/table/mean.h"
@@ -112,11 +113,24 @@ bool designs_make(const Selection *selection, Designs *designs, Error *error) {
   return ok;
 }
 
+bool designs_check_mean(const Designs *designs, const char *name, Error *error) {
+  const Column *head = table_find(&designs->points->table, name);
+  if (designs->workloads.count < 2 || head->role != ROLE_METRIC || formula_is_plain_name(name)) return true;
+  sheet_load(designs->points, head);
+  for (size_t i = 0; i < designs->sheet.table.row_count * designs->workloads.count; i++)
+    if (column_real(head, designs->rows[i]) < 0)
+      return error_set(error,
+                       "'%.200s' is negative at some points, so it has no geometric mean over the workloads; "
+                       "write it as a ratio, or choose one workload with --where",
+                       name);
+  return true;
+}
+
 double designs_with_seed(const Designs *designs, const Column *column, size_t design, size_t turn) {
   Mean mean = {0};
   for (size_t i = 0; i < designs->workloads.count; i++)
     mean_add(&mean, seeds_value(designs->seeds, column, designs_point(designs, design, i), turn));
-  return mean_geometric(&mean);
+  return mean.count == 1 ? mean.least : mean_geometric(&mean); // one value may be negative
 }
 
 Spread designs_spread(const Designs *designs, const char *name, size_t design) {

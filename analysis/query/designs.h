@@ -26,6 +26,9 @@ static inline uint32_t designs_point(const Designs *designs, size_t design, size
   return designs->rows[design * designs->workloads.count + workload];
 }
 
+// Whether the column has a mean over the workloads. It has none if a value is negative, as a formula's can be.
+bool designs_check_mean(const Designs *designs, const char *name, Error *error);
+
 // These two need `seeds`. This is what a design has in a column of seeds->points with one seed.
 double designs_with_seed(const Designs *designs, const Column *column, size_t design, size_t turn);
 // The least and the most of that.

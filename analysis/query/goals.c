@@ -15,6 +15,29 @@ bool goal_is_max_by_default(const char *metric) {
   return false;
 }
 
+// As the lookup of a formula, so that a variable's number is this answer for its name.
+static int32_t look_up_direction(void *context, const char *name, Error *error) {
+  (void)context, (void)error;
+  return goal_is_max_by_default(name);
+}
+
+// Positive if more is better. A name of which more is better outweighs another name, as that may be a mere parameter.
+static int64_t leaning(const Expr *expr) {
+  if (expr->op == EXPR_VARIABLE) return expr->variable ? 2 : -1;
+  int64_t sum = 0;
+  for (size_t i = 0; i < LENGTH(expr->arguments) && expr->arguments[i]; i++) {
+    bool is_inverse = expr->op == EXPR_NEGATE || (i == 1 && (expr->op == EXPR_DIVIDE || expr->op == EXPR_SUBTRACT));
+    sum += (is_inverse ? -1 : 1) * leaning(expr->arguments[i]);
+  }
+  return sum;
+}
+
+bool goal_formula_is_max_by_default(Arena *arena, const char *formula) {
+  Error error;
+  const Expr *expr = expr_parse(arena, &formula, look_up_direction, NULL, &error);
+  return expr && leaning(expr) > 0;
+}
+
 const char *goal_speed_metric(const Sheet *points) {
   Map work_of_workload = {0}; // from hash to hash
   bool is_same = true;

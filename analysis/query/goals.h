@@ -17,6 +17,7 @@ typedef struct {
 
 // Whether more of a metric is commonly taken to be better.
 bool goal_is_max_by_default(const char *metric);
+bool goal_formula_is_max_by_default(Arena *arena, const char *formula); // 'gops / power_w' is, and its inverse is not
 // What "fastest" means: "time_us" if each workload does the same work at every point, and "gops" if it does not.
 const char *goal_speed_metric(const Sheet *points);
 // What to say with "gops". Rows cannot tell a larger problem from wasteful code for the same one.

@@ -25,6 +25,7 @@ static bool add_goal(Ranker *ranker, const char *name, bool is_max, Error *error
   if (column->kind == VALUE_WORD) return error_at(error, flag, 0, "'%s' holds words, and a goal needs numbers", name);
   for (size_t i = 0; i < ranker->goals.count; i++)
     if (ranker->goals.items[i].column == column) return error_at(error, flag, 0, "'%s' is a goal already", name);
+  if (!designs_check_mean(&ranker->designs, name, error)) return error_locate(error, flag, 0);
   *VECTOR_ADD(ranker->arena, ranker->goals, 1) = (Goal){column, is_max};
   return true;
 }

@@ -3,6 +3,7 @@
 #pragma once
 #include "analysis/query/sqlite/sql.h"
 #include "analysis/table/mean.h"
+#include <math.h>
 
 #define SEED_COLUMN "layout_seed"
 
@@ -38,7 +39,7 @@ static inline Spread spread_of(const Mean *mean) { return (Spread){mean->least, 
 static inline bool spreads_overlap(Spread a, Spread b) { return a.least <= b.most && b.least <= a.most; }
 // Its width, as a share of its middle.
 static inline double spread_share(Spread spread) {
-  return spread.most > spread.least ? 2 * (spread.most - spread.least) / (spread.most + spread.least) : 0;
+  return spread.most > spread.least ? 2 * (spread.most - spread.least) / fabs(spread.most + spread.least) : 0;
 }
 
 // Of a row of seeds->sheet, in a column of seeds->points.

@@ -47,8 +47,8 @@ static bool pick_ranked(Study *study, const Column *goal, Error *error) {
     double value = column_real(goal, row);
     if (value <= 0 && study->question.goal)
       return error_set(error,
-                       "a report compares ratios, and '%s' is 0 at some points; leave those out with --where '%s > 0'",
-                       goal->name, goal->name);
+                       "a report compares ratios, and '%s' is %s at some points; leave those out with --where '%s > 0'",
+                       goal->name, value < 0 ? "negative" : "0", goal->name);
     if (value > 0 && isfinite(value)) study->design_numbers[count++] = row;
   }
   study->ranked = sheet_pick(designs, study->design_numbers, count);
@@ -61,7 +61,7 @@ static bool choose_goal(Study *study, Error *error) {
   if (!column) return false;
   if (column->kind == VALUE_WORD || column->role != ROLE_METRIC)
     return error_set(error, "a report's goal must be a metric with numbers, and '%s' is none", name);
-  if (!pick_ranked(study, column, error)) return false;
+  if (!designs_check_mean(&study->designs, name, error) || !pick_ranked(study, column, error)) return false;
   bool is_max = study->question.goal ? study->question.is_max : goal_is_max_by_default(name);
   study->is_speed = !strcmp(name, is_max ? "gops" : "time_us");
   study->goal = (Goal){sheet_column(&study->ranked, name), is_max};

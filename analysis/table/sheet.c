@@ -161,13 +161,17 @@ const Column *sheet_column(const Sheet *sheet, const char *name) {
   return head ? sheet_load(sheet, head) : NULL;
 }
 
-const Column *sheet_require(const Sheet *sheet, const char *name, Error *error) {
-  const Column *head = table_require(&sheet->table, name, error);
-  if (head) return sheet_load(sheet, head);
+void sheet_advise_on_name(const char *name, Error *error) {
   if (!strcmp(name, "speedup"))
     error_format(error, "'speedup' needs --baseline NAME=VALUE");
   else if (!strstr(error->message, "did you mean"))
     error_append(error, "; 'warpfarm show OUT.h5' lists the columns");
+}
+
+const Column *sheet_require(const Sheet *sheet, const char *name, Error *error) {
+  const Column *head = table_require(&sheet->table, name, error);
+  if (head) return sheet_load(sheet, head);
+  sheet_advise_on_name(name, error);
   return NULL;
 }
 

@@ -29,6 +29,8 @@ Sheet sheet_pick(const Sheet *parent, const uint32_t *rows, size_t count);
 const Column *sheet_load(const Sheet *sheet, const Column *head);
 const Column *sheet_column(const Sheet *sheet, const char *name);                // or NULL
 const Column *sheet_require(const Sheet *sheet, const char *name, Error *error); // or NULL, with a suggestion
+// Adds to table_require's error what the user of a result file can do about it.
+void sheet_advise_on_name(const char *name, Error *error);
 // Some rows of a column, in an arena that the caller may free at once.
 Column sheet_block(const Sheet *sheet, const Column *head, size_t first, size_t count, Arena *arena);
 // A whole column, which costs no more than its codes once `scratch` is freed. Its words last as long as the sheet.

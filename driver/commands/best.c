@@ -2,6 +2,7 @@
 // The table goes to standard output. What it is a table of, and what was left out, goes to standard error.
 #include "driver/process/command.h"
 
+#include "analysis/query/formula.h"
 #include "analysis/query/ranking.h"
 #include "analysis/table/csv_file.h"
 #include "driver/store/results_sheet.h"
@@ -57,6 +58,8 @@ static ExitStatus run(const Arguments *arguments) {
   if (!read_request(arguments, &request, &error)) return command_fail(EXIT_BAD_INPUT, &error);
   bool ok = results_sheet_open_designs(arena, arguments->operands.items[0], command_flag(arguments, BASELINE), &file,
                                        &error) &&
+            formula_add_columns(&file.points, "--max", request.maximised.items, request.maximised.count, &error) &&
+            formula_add_columns(&file.points, "--min", request.minimised.items, request.minimised.count, &error) &&
             ranking_make(file.tables, &request, &ranking, &error) && note_unpriced(arena, &ranking, &error);
   if (ok) print_ranking(arena, &ranking, command_flag(arguments, CSV));
   results_close(&file.results);
@@ -68,10 +71,12 @@ const Command command_best = {
     .operands = "OUT.h5",
     .summary = "Print the best designs for one goal, or the Pareto front for several",
     .details = "Without a goal it ranks by time_us, or by gops if the points differ in the work that they do.\n"
-               "Over several workloads a metric is the geometric mean, and a design must be ok on all of them.\n\n"
+               "Over several workloads a metric is the geometric mean, and a design must be ok on all of them.\n"
+               "A goal is a column, or a formula of columns.\n\n"
                "Examples:\n"
                "  warpfarm best out.h5 --min time_us --where 'area_mm2 <= 400'\n"
                "  warpfarm best out.h5 --max gops --min area_mm2 --min power_w\n"
+               "  warpfarm best out.h5 --min 'energy_uj * time_us'\n"
                "  warpfarm best out.h5 --max speedup --baseline policy=lrr --where \"workload = 'matmul'\"\n",
     .least_operands = 1,
     .most_operands = 1,

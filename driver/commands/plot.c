@@ -4,6 +4,7 @@
 #include "analysis/plot/gnuplot.h"
 #include "analysis/plot/request.h"
 #include "analysis/plot/terminal.h"
+#include "analysis/query/formula.h"
 #include "driver/process/replace.h"
 #include "driver/store/overwrite.h"
 #include "driver/store/results_sheet.h"
@@ -65,6 +66,12 @@ static int terminal_columns(void) {
   return (int)fmin(fmax((double)columns, 50), 120);
 }
 
+static bool add_formulas(Sheet *points, const Arguments *arguments, Error *error) {
+  for (size_t flag = X; flag <= BY; flag++)
+    if (!formula_add_column(points, FLAGS[flag].name, command_flag(arguments, flag), error)) return false;
+  return true;
+}
+
 static ExitStatus run(const Arguments *arguments) {
   Arena *arena = arguments->arena;
   const char *path = command_flag(arguments, OUTPUT);
@@ -78,7 +85,7 @@ static ExitStatus run(const Arguments *arguments) {
   if (!read_format(path, &canvas.format, &error) || (path && !overwrite_check_side_file(path, input, 1, &error)))
     return command_fail(EXIT_BAD_INPUT, &error);
   bool ok = results_sheet_open_designs(arena, *input, request.baseline, &file, &error) &&
-            plot_request_chart(file.tables, &request, &chart, &error);
+            add_formulas(&file.points, arguments, &error) && plot_request_chart(file.tables, &request, &chart, &error);
   results_close(&file.results);
   if (!ok) return command_fail(EXIT_BAD_INPUT, &error);
   ok = path ? gnuplot_draw(arena, &chart, canvas, &drawing, &error) &&
@@ -91,7 +98,8 @@ const Command command_plot = {
     .name = "plot",
     .operands = "OUT.h5",
     .summary = "Plot a result file, in the terminal or as SVG or PNG",
-    .details = "Where other parameters still vary, a value is the geometric mean over them, and the plot says so.\n\n"
+    .details = "Where other parameters still vary, a value is the geometric mean over them, and the plot says so.\n"
+               "A COL may be a formula of columns, such as 'energy_uj * time_us'.\n\n"
                "Examples:\n"
                "  warpfarm plot out.h5 -x sms -y time_us --by schedulers                 lines\n"
                "  warpfarm plot out.h5 -x workload --by policy --baseline policy=lrr     bars, with a mean\n"

@@ -3,6 +3,7 @@
 // written, as the findings and the table need none.
 #include "driver/process/command.h"
 
+#include "analysis/query/formula.h"
 #include "analysis/report/page.h"
 #include "driver/job/space/resolved.h"
 #include "driver/process/replace.h"
@@ -18,8 +19,8 @@ enum { OUTPUT, WHERE, MAX, MIN, BASELINE, FLAG_COUNT };
 static const Flag FLAGS[FLAG_COUNT + 1] = {
     [OUTPUT] = {"-o", "FILE.html", "the page to write", false},
     [WHERE] = {"--where", "SQL", "report only on the points that meet this", false},
-    [MAX] = {"--max", "COL", "rank by this metric, highest first; the default is the speed", false},
-    [MIN] = {"--min", "COL", "rank by this metric, lowest first", false},
+    [MAX] = {"--max", "COL", "rank by this metric or formula, highest first; the default is the speed", false},
+    [MIN] = {"--min", "COL", "rank by this metric or formula, lowest first", false},
     [BASELINE] = BASELINE_FLAG};
 
 static bool read_two_columns(const Results *results, const char *name, const char *first, const char *second,
@@ -94,6 +95,7 @@ static ExitStatus run(const Arguments *arguments) {
   if (!read_question(arguments, &question, &error)) return command_fail(EXIT_BAD_INPUT, &error);
   bool ready =
       results_sheet_open_designs(arguments->arena, arguments->operands.items[0], question.baseline, &file, &error) &&
+      formula_add_column(&file.points, question.is_max ? "--max" : "--min", question.goal, &error) &&
       read_source(&file.results, &source, &error) && study_make(file.tables, question, &study, &error) &&
       sheet_check(&file.points, &error);
   if (ready) source.unpriced = unpriced_sentence(study.points);
