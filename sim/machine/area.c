@@ -32,6 +32,7 @@ static const double CLUSTER_REST = 8;    // hands out blocks and merges requests
 static const double LINK_BYTE = 0.01;    // for each byte per L2 cycle of a cluster's links, or between L2's halves
 static const double REGISTER_PORT = 0.2; // delivers one operand of a warp per cycle
 static const double TAG_BANK = 0.2;      // of L1
+static const double WAY = 0.01;          // reads and compares a tag; TAG_BANK and L2_SLICE include the usual ways
 
 // Guesses at the bytes of an entry of each queue or buffer. They cost what the SM's other memory does.
 enum {
@@ -81,8 +82,9 @@ static double sm_size(const Machine *m) {
   double slots = (double)m->threads_per_sm / WARP_LANES + (double)m->blocks_per_sm;
   int64_t link_bytes = m->crossbar_bytes_per_clock + m->crossbar_write_bytes_per_clock;
   double path_bytes = (double)(4 * m->ldst_lanes + m->l1_bytes_per_clock + link_bytes);
+  double tag_bank = TAG_BANK + WAY * (double)(m->l1_ways - USUAL_L1_WAYS);
   return arithmetic_size(m) + SM_MEMORY_KIB * sm_memory_kib(m) + (double)m->schedulers * scheduler_size(m) +
-         SLOT * slots + SM_PATH_BYTE * path_bytes + TAG_BANK * (double)m->l1_tags_per_clock + SM_REST;
+         SLOT * slots + SM_PATH_BYTE * path_bytes + tag_bank * (double)m->l1_tags_per_clock + SM_REST;
 }
 
 static double filled_clusters(const Machine *m) {
@@ -94,7 +96,8 @@ static double l2_domain_size(const Machine *m) {
   double cluster_bytes = or_ideal((double)m->cluster_read_bytes_per_clock, IDEAL_CLUSTER_LINK_BYTES) +
                          or_ideal((double)m->cluster_write_bytes_per_clock, IDEAL_CLUSTER_LINK_BYTES);
   double twin_bytes = m->l2_partitions > 1 ? or_ideal(m->l2_link_bytes_per_clock, m->l2_bytes_per_clock) : 0;
-  double slice = L2_SLICE + L2_PATH_BYTE * m->l2_bytes_per_clock + LINK_BYTE * twin_bytes;
+  double slice = L2_SLICE + L2_PATH_BYTE * m->l2_bytes_per_clock + LINK_BYTE * twin_bytes +
+                 WAY * (double)(m->l2_ways - USUAL_L2_WAYS);
   double paths = (double)m->l2_slices * slice + CLUSTER_PORT * (double)m->clusters +
                  LINK_BYTE * filled_clusters(m) * cluster_bytes;
   return L2_KIB * (double)m->l2_kib + paths * fmax(1, machine_l2_speed(m));

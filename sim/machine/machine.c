@@ -13,6 +13,11 @@ static const char *const policy_words[] = {
 #include "sim/machine/policies.def"
 #undef POLICY
     NULL};
+static const char *const replacement_words[] = {"native",
+#define REPLACEMENT(name, worth) #name,
+#include "sim/machine/replacements.def"
+#undef REPLACEMENT
+                                                NULL};
 static const char *const pairing_words[] = {"any", "units", NULL};
 static const char *const bank_mapping_words[] = {"modulo", "skip_bit1", NULL};
 static const char *const lender_words[] = {"none", "fp32", "int", NULL};

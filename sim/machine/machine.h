@@ -8,6 +8,16 @@ typedef enum {
 #undef POLICY
 } Policy;
 
+typedef enum {
+  REPLACEMENT_native,
+#define REPLACEMENT(name, worth) REPLACEMENT_##name,
+#include "sim/machine/replacements.def"
+#undef REPLACEMENT
+} CachePolicy;
+
+// The ways of the built-in archs' caches. Prices start from these, and the engine has code of its own for them.
+enum { USUAL_L1_WAYS = 8, USUAL_L2_WAYS = 16 };
+
 typedef enum { PAIRING_ANY, PAIRING_UNITS } Pairing;          // "any", "units"
 typedef enum { BANKS_MODULO, BANKS_SKIP_BIT1 } BankMapping;   // "modulo", "skip_bit1"
 typedef enum { LENDER_NONE, LENDER_FP32, LENDER_INT } Lender; // "none", "fp32", "int"

@@ -35,18 +35,26 @@ static double instructions_pj(const Counters *counted) {
 // Wires grow with the side of an array, and take half of an access's energy.
 static double l1_size_factor(int64_t kib) { return (1 + sqrt((double)kib / PRICED_L1_KIB)) / 2; }
 
+// A lookup reads the tags of all ways. These are guesses at their part of a sector's price, with the usual ways.
+static const double L1_TAGS_SHARE = 0.1, L2_TAGS_SHARE = 0.05;
+
+static double ways_factor(int64_t ways, int64_t usual_ways, double tags_share) {
+  return 1 + tags_share * (double)(ways - usual_ways) / (double)usual_ways;
+}
+
 static double l1_pj(const Machine *machine, const Counters *counted) {
   double shared = WAVEFRONT_PJ * (double)counted->shared_wavefronts;
   double cache = L1_SECTOR_PJ * (double)(counted->l1_load_sectors + counted->l1_store_sectors);
   return shared * l1_size_factor(machine->l1_unified ? machine->l1_kib : machine->shared_kib) +
-         cache * l1_size_factor(machine->l1_kib);
+         cache * l1_size_factor(machine->l1_kib) * ways_factor(machine->l1_ways, USUAL_L1_WAYS, L1_TAGS_SHARE);
 }
 
 // A sector crosses the cache's arrays and the die. What comes from DRAM is first written to L2.
 static double l2_pj(const Machine *machine, const Counters *counted, double area) {
   double written = (double)counted->l2_write_sectors + (double)counted->dram_read_bytes / SECTOR_BYTES;
   double size_factor = (sqrt((double)machine->l2_kib / PRICED_L2_KIB) + sqrt(area / PRICED_DIE_MM2)) / 2;
-  return (L2_READ_SECTOR_PJ * (double)counted->l2_read_sectors + L2_WRITE_SECTOR_PJ * written) * size_factor;
+  return (L2_READ_SECTOR_PJ * (double)counted->l2_read_sectors + L2_WRITE_SECTOR_PJ * written) * size_factor *
+         ways_factor(machine->l2_ways, USUAL_L2_WAYS, L2_TAGS_SHARE);
 }
 
 // At `speed` times the reference clock, relative to the voltage there.

@@ -49,6 +49,13 @@ static void make_like_volta(Random *random, Machine *machine) {
   for (size_t i = 0; i < LENGTH(lanes); i++) *lanes[i] = machine->schedulers << random_between(random, 2, 5);
 }
 
+// The engine has code of its own for these.
+static void give_usual_caches(Machine *machine) {
+  machine->l1_ways = USUAL_L1_WAYS;
+  machine->l2_ways = USUAL_L2_WAYS;
+  machine->l1_replacement = machine->l2_replacement = REPLACEMENT_native;
+}
+
 Machine random_machine(Random *random) {
   Machine machine = machine_defaults();
   uint32_t changed_in_four = random_between(random, 1, 4);
@@ -68,6 +75,7 @@ Machine random_machine(Random *random) {
   if (one_in(random, 6)) shorten_latencies(random, &machine);
   if (one_in(random, 4)) machine.threads_per_sm = WARP_LANES * random_between(random, 65, 256);
   if (one_in(random, 3)) make_like_volta(random, &machine);
+  if (one_in(random, 2)) give_usual_caches(&machine);
   return machine;
 }
 

@@ -43,7 +43,7 @@ HOT Lookahead prefetch_sm(const Sm *sm, const ReadyTable *table, TableShape shap
     prefetch_some(loads->awaited.items, 0, loads->awaited.count, sizeof(AwaitedAnswer));
     prefetch_some(loads->arrivals.items, 0, loads->arrivals.count + 1, sizeof(Completion));
     prefetch_some(loads->entries.items, 0, loads->entries.count, sizeof(Pending));
-    prefetch_bytes(sm->l1.used_ways, min32(sm->l1.set_count, 4 * HOST_LINE_BYTES));
+    prefetch_bytes(sm->l1.used_ways, min64(sm->l1.set_count * sizeof *sm->l1.used_ways, 8 * HOST_LINE_BYTES));
     prefetch_ring(&sm->link.reads, min64(loads->awaited.count, 64));
     prefetch_ring(&sm->link.writes, 0);
   }
@@ -69,13 +69,14 @@ HOT void prefetch_next_arrivals(const PendingTable *table) {
 HOT void prefetch_l1(const Sm *sm, const Warp *warp) {
   const uint32_t *words = warp->access;
   if (!words) return;
+  size_t set_bytes = (size_t)sm->l1.ways * L1_WAY_BYTES;
   uint32_t stride = path_stride(warp->op->path);
   __builtin_prefetch(words + HOST_LINE_BYTES / sizeof *words);
   for (uint32_t i = 0; i < access_lines(*words); i++) {
-    const L1Set *set =
-        &sm->l1.sets[l1_set_of(&sm->l1, warp->first_line + access_line(words[1 + i * stride], warp->line_shift))];
-    __builtin_prefetch(set->tags);
-    if (stride == 1) __builtin_prefetch(set->fills);
+    uint32_t index = l1_set_of(&sm->l1, warp->first_line + access_line(words[1 + i * stride], warp->line_shift));
+    const char *set = sm->l1.sets + index * set_bytes;
+    __builtin_prefetch(set);
+    if (stride == 1) __builtin_prefetch(set + HOST_LINE_BYTES); // a usual set's fills
   }
 }
 
@@ -86,8 +87,8 @@ HOT void prefetch_l1_if_wide(const Sm *sm, const Warp *warp) {
 }
 
 HOT void prefetch_l2_set(const L2 *l2, uint32_t set) {
-  __builtin_prefetch(&l2->uses[set]);
-  prefetch_bytes(&l2->sets[set], sizeof(L2Set));
+  __builtin_prefetch(&l2->tags.uses[set]);
+  prefetch_bytes(l2_set_at(&l2->tags, set, l2->tags.ways).entries, l2_set_bytes(USUAL_L2_WAYS));
 }
 
 HOT void prefetch_l2(Crossbar *crossbar, const Departure *departure, const L2Place *place) {

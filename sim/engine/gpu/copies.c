@@ -28,18 +28,9 @@ static Line first_line_of_page(const Program *program, const Launch *launch, uin
 }
 
 static void leave_sectors(L2 *l2, Line line, uint32_t sectors) {
-  uint32_t index = l2_locate(l2, line, 0).home_set;
-  L2Set *set = &l2->sets[index];
-  L2SetUse *use = &l2->uses[index];
-  SetTags tags = {set->tags, &l2->high_tags, (size_t)index * L2_WAYS, L2_WAYS};
-  uint32_t found = tags_match(tags, line) & use->filled;
-  uint32_t way = found ? lowest_bit(found) : l2_choose_victim(use);
-  L2Entry *entry = &set->entries[way];
-  if (!found || sectors == ALL_SECTORS) *entry = (L2Entry){0};
-  entry->valid |= (uint8_t)sectors;
-  tags_set(tags, way, line);
-  use->filled |= (uint16_t)(1U << way);
-  use->referenced |= (uint16_t)found;
+  L2Lookup lookup = l2_look_up(&l2->tags, l2_locate(l2, line, 0).home_set, line);
+  if (!lookup.found || sectors == ALL_SECTORS) *lookup.entry = (L2Entry){.referenced = lookup.found};
+  lookup.entry->valid |= (uint8_t)sectors;
 }
 
 static uint64_t last_byte(HostCopy copy) { return copy.address + copy.bytes - 1; }
@@ -93,8 +84,8 @@ static void fill_for_launch(Gpu *gpu, Queue *queue) {
   size_t sets = (size_t)l2->halves * l2->set_count;
   if (!gpu->crossbar.clusters) crossbar_allocate(&gpu->crossbar, &gpu->memory);
   Remains remains = find_remains(&queue->launch_arena, queue->launch.plan.kernel, (uint32_t)gpu->machine->grid_scale,
-                                 sets * L2_WAYS * LINE_BYTES);
-  if (remains.fills_l2) memset(l2->uses, 0, sets * sizeof *l2->uses);
+                                 sets * l2->tags.ways * LINE_BYTES);
+  if (remains.fills_l2) memset(l2->tags.uses, 0, sets * sizeof *l2->tags.uses);
   for (size_t i = remains.copies.count; i--;) {
     ReplicaCopy next = remains.copies.items[i];
     Line offset = addresses_offset((uint32_t)gpu->machine->layout_seed, queue->launch.application, next.replica);

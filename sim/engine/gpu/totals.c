@@ -5,9 +5,9 @@
 
 static uint64_t dirty_bytes(const L2 *l2) {
   uint64_t sectors = 0;
-  for (size_t set = 0; l2->uses && set < (size_t)l2->halves * l2->set_count; set++)
-    for (uint32_t ways = l2->uses[set].filled; ways; ways &= ways - 1)
-      sectors += count_sectors(l2->sets[set].entries[lowest_bit(ways)].dirty);
+  for (uint32_t set = 0; l2->tags.uses && set < l2->halves * l2->set_count; set++)
+    for (uint32_t way = 0; way < l2->tags.uses[set].used_ways; way++)
+      sectors += count_sectors(l2_set_at(&l2->tags, set, l2->tags.ways).entries[way].dirty);
   return sectors * SECTOR_BYTES;
 }
 

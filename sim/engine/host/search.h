@@ -63,16 +63,18 @@ HOT __m256i vector_least(__m256i numbers) {
 }
 #endif
 
-// The place of the least of eight numbers, counted upwards from `origin` and going round. Of several, the last.
-HOT uint32_t search_least_from(const uint32_t numbers[8], uint32_t origin) {
+// The place of the least of some numbers, counted upwards from `origin` and going round. Of several, the last.
+HOT uint32_t search_least_from(const uint32_t *numbers, uint32_t count, uint32_t origin) {
 #ifdef __AVX2__
-  __m256i counted = _mm256_sub_epi32(_mm256_loadu_si256((const __m256i *)numbers), _mm256_set1_epi32((int32_t)origin));
-  __m256i is_least = _mm256_cmpeq_epi32(counted, vector_least(counted));
-  return highest_bit((uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(is_least)));
-#else
+  if (count == 8) {
+    __m256i counted =
+        _mm256_sub_epi32(_mm256_loadu_si256((const __m256i *)numbers), _mm256_set1_epi32((int32_t)origin));
+    __m256i is_least = _mm256_cmpeq_epi32(counted, vector_least(counted));
+    return highest_bit((uint32_t)_mm256_movemask_ps(_mm256_castsi256_ps(is_least)));
+  }
+#endif
   uint32_t least = 0;
-  for (uint32_t i = 1; i < 8; i++)
+  for (uint32_t i = 1; i < count; i++)
     if (numbers[i] - origin <= numbers[least] - origin) least = i;
   return least;
-#endif
 }

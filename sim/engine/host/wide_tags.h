@@ -19,15 +19,28 @@ typedef struct {
   uint32_t ways;
 } SetTags;
 
+// A search takes so many tags at a time, and may read that far past a set's last one.
+enum { TAGS_AT_ONCE = 16, TAGS_SLACK_BYTES = TAGS_AT_ONCE * sizeof(uint32_t) };
+
 static inline HighTags tags_create(Bulk *bulk, size_t count) {
+  count += TAGS_AT_ONCE;
   return (HighTags){.halves = arena_resize(bulk->arena, NULL, count, sizeof(uint32_t)), .count = count};
 }
 
-// A bit for each way that has this tag. Ways that were never set may be among them.
-HOT uint32_t tags_match(SetTags set, uint64_t tag) {
-  uint32_t found = search_equal(set.low, set.ways, (uint32_t)tag);
+// A bit for each of some ways that has this tag. Ways that were never set may be among them.
+HOT uint32_t tags_match(SetTags set, uint32_t first_way, uint32_t count, uint64_t tag) {
+  uint32_t found = search_equal(set.low + first_way, count, (uint32_t)tag);
   if (USUALLY(!set.high->in_use)) return tag >> 32 ? 0 : found;
-  return found & search_equal(set.high->halves + set.first, set.ways, (uint32_t)(tag >> 32));
+  return found & search_equal(set.high->halves + set.first + first_way, count, (uint32_t)(tag >> 32));
+}
+
+// The first way that has this tag. If no way in use has it, some larger number.
+HOT uint32_t tags_find(SetTags set, uint64_t tag) {
+  uint32_t count = set.ways > TAGS_AT_ONCE / 2 ? TAGS_AT_ONCE : TAGS_AT_ONCE / 2;
+  for (uint32_t first_way = 0;; first_way += count) {
+    uint32_t found = tags_match(set, first_way, count, tag);
+    if (found || first_way + count >= set.ways) return first_way + lowest_bit(found | 1U << count);
+  }
 }
 
 HOT uint64_t tags_get(SetTags set, uint32_t way) {

@@ -1,35 +1,41 @@
-// The tags of one SM's L1: lines of four sectors, in sets of eight ways. The least recently used line goes first.
+// The tags of one SM's L1: lines of four sectors, in sets. Its native rule evicts the least recently used line.
 // A sector that is on its way holds the number of the request that fills it. It cannot hold a time, since L2 may not
 // have served that request yet.
 #pragma once
 #include "sim/engine/host/bulk.h"
 #include "sim/engine/host/wide_tags.h"
 #include "sim/engine/memory/placement.h"
+#include "sim/engine/memory/replacement.h"
 #include <string.h>
 
-enum { L1_WAYS = 8, L1_TAG_BANKS = 4 };
+enum { L1_TAG_BANKS = 4 };
 
 // The state of a line. From the lowest bit up: the sectors that L1 has or has asked for (4), those of them that may
-// still be on their way (4), and the value of L1.clock at its last use (24). The line with the least state is evicted.
+// still be on their way (4), and the value of L1.clock at its last use (24). The native rule evicts the least state.
 typedef uint32_t L1State;
 enum { L1_ARRIVING_SHIFT = LINE_SECTORS, L1_TICK = 1 << 2 * LINE_SECTORS };
 
 // The low bits of a read's number. l1_limit_fill_ages keeps them from meaning two reads.
 typedef uint16_t L1Fill;
 
+// A set's three arrays, which lie one after another. Each has an item for each way.
 typedef struct {
-  uint32_t tags[L1_WAYS]; // see wide_tags.h
-  L1State states[L1_WAYS];
-  L1Fill fills[L1_WAYS][LINE_SECTORS]; // the read that brings each arriving sector
+  uint32_t *tags; // see wide_tags.h
+  L1State *states;
+  L1Fill (*fills)[LINE_SECTORS]; // the read that brings each arriving sector
 } L1Set;
+enum { L1_WAY_BYTES = sizeof(uint32_t) + sizeof(L1State) + LINE_SECTORS * sizeof(L1Fill) };
 
 typedef struct {
-  L1Set *sets;
-  uint8_t *used_ways; // of each set; the other ways hold no line
+  char *sets;
+  uint16_t *used_ways; // of each set; the other ways hold no line
   uint32_t set_count;
+  uint32_t ways;
   uint32_t clock;       // goes up by L1_TICK for each line that comes in, and wraps round
   uint32_t reuse_bonus; // how much older a line counts until it has been hit
+  bool is_usual;        // it has the usual ways and the native rule
   HighTags high_tags;
+  Replacer replacer;
 } L1;
 
 // One line that is in L1.
@@ -38,24 +44,36 @@ typedef struct {
   L1Fill *fills;
 } L1Entry;
 
-static inline uint32_t l1_sets_in(uint32_t size_kib) { return max32(size_kib * 1024 / (L1_WAYS * LINE_BYTES), 1); }
+// However little shared memory leaves, there is room for one usual set.
+static inline uint32_t l1_lines_in(uint32_t size_kib) { return max32(size_kib * 1024 / LINE_BYTES, USUAL_L1_WAYS); }
 
-static inline void l1_create(L1 *l1, Bulk *bulk, uint32_t most_kib) {
-  l1->used_ways = bulk_take(bulk, l1_sets_in(most_kib), sizeof *l1->used_ways);
-  l1->sets = bulk_take(bulk, l1_sets_in(most_kib), sizeof *l1->sets);
-  l1->high_tags = tags_create(bulk, l1_sets_in(most_kib) * L1_WAYS);
+static inline void l1_create(L1 *l1, Bulk *bulk, const Machine *machine, uint32_t sm_number) {
+  uint32_t most_lines = l1_lines_in((uint32_t)machine->l1_kib);
+  l1->used_ways = bulk_take(bulk, divide_up(most_lines, (uint64_t)machine->l1_ways), sizeof *l1->used_ways);
+  l1->sets = bulk_take(bulk, (size_t)most_lines * L1_WAY_BYTES + TAGS_SLACK_BYTES, 1);
+  l1->high_tags = tags_create(bulk, most_lines);
+  l1->replacer = replacer_create(bulk, (CachePolicy)machine->l1_replacement, most_lines, 1 + sm_number);
 }
 
-// Empties the cache, unless it has this size already. `reuse_bonus` counts lines that come into one set.
-static inline void l1_resize(L1 *l1, uint32_t size_kib, uint32_t reuse_bonus) {
-  if (l1_sets_in(size_kib) == l1->set_count) return;
-  l1->set_count = l1_sets_in(size_kib);
-  l1->reuse_bonus = reuse_bonus * l1->set_count * L1_TICK;
-  memset(l1->used_ways, 0, l1->set_count);
+// Empties the cache, unless it has this shape already. A cache with fewer lines than l1_ways is one set.
+static inline void l1_resize(L1 *l1, const Machine *machine, uint32_t size_kib) {
+  uint32_t ways = min32((uint32_t)machine->l1_ways, l1_lines_in(size_kib));
+  uint32_t set_count = l1_lines_in(size_kib) / ways;
+  if (set_count == l1->set_count && ways == l1->ways) return;
+  l1->set_count = set_count;
+  l1->ways = ways;
+  l1->reuse_bonus = (uint32_t)machine->l1_reuse_bonus * set_count * L1_TICK;
+  l1->is_usual = ways == USUAL_L1_WAYS && !l1->replacer.worth;
+  memset(l1->used_ways, 0, set_count * sizeof *l1->used_ways);
 }
 
-// A miss holds a line until it is filled, and all ways of a set but one can be held.
-static inline uint32_t l1_miss_limit(const L1 *l1) { return max32(l1->set_count * (L1_WAYS - 1), WARP_LANES); }
+// A miss holds a line until it is filled, and seven in eight lines can be held.
+static inline uint32_t l1_miss_limit(const L1 *l1) { return max32(l1->set_count * l1->ways * 7 / 8, WARP_LANES); }
+
+HOT L1Set l1_set_at(const L1 *l1, uint32_t index, size_t ways) {
+  uint32_t *tags = (uint32_t *)(l1->sets + index * ways * L1_WAY_BYTES);
+  return (L1Set){tags, tags + ways, (L1Fill(*)[LINE_SECTORS])(tags + 2 * ways)};
+}
 
 HOT uint32_t l1_set_of(const L1 *l1, Line line) { return place_by_golden_ratio(line, l1->set_count); }
 
@@ -71,26 +89,39 @@ HOT uint32_t l1_tag_bank(Line line) {
 HOT uint32_t l1_sectors(L1Entry entry) { return *entry.state & ALL_SECTORS; }
 HOT uint32_t l1_arriving_sectors(L1Entry entry) { return *entry.state >> L1_ARRIVING_SHIFT & ALL_SECTORS; }
 
-HOT uint32_t l1_choose_victim(L1 *l1, uint32_t set) {
-  if (l1->used_ways[set] < L1_WAYS) return l1->used_ways[set]++;
-  return search_least_from(l1->sets[set].states, l1->clock + L1_TICK);
+HOT uint32_t l1_choose_victim(L1 *l1, uint32_t index, uint32_t ways, bool is_native) {
+  if (l1->used_ways[index] < ways) return l1->used_ways[index]++;
+  if (!is_native) return replacer_choose_victim(&l1->replacer, index, ways);
+  return search_least_from(l1_set_at(l1, index, ways).states, ways, l1->clock + L1_TICK);
 }
 
-// Finds the line, or brings it in with no sectors. Only a use of a sector that it had counts as a hit, which lets lines
-// that were useful once outlast new ones for a while.
-HOT L1Entry l1_touch(L1 *l1, Line line, uint32_t sectors) {
+// Only a use of a sector that the line had counts as a hit, which lets lines that were useful once outlast new ones for
+// a while.
+HOT L1Entry l1_touch_as(L1 *l1, Line line, uint32_t sectors, uint32_t ways, bool is_native) {
   uint32_t index = l1_set_of(l1, line);
-  L1Set *set = &l1->sets[index];
-  SetTags tags = {set->tags, &l1->high_tags, (size_t)index * L1_WAYS, L1_WAYS};
-  uint32_t found = tags_match(tags, line) & ((1U << l1->used_ways[index]) - 1);
-  uint32_t way = found ? lowest_bit(found) : l1_choose_victim(l1, index);
-  L1State held = found ? set->states[way] % L1_TICK : 0;
+  L1Set set = l1_set_at(l1, index, ways);
+  SetTags tags = {set.tags, &l1->high_tags, (size_t)index * ways, ways};
+  uint32_t way = tags_find(tags, line);
+  bool found = way < l1->used_ways[index];
+  L1State held = found ? set.states[way] % L1_TICK : 0;
   if (!found) {
+    way = l1_choose_victim(l1, index, ways, is_native);
     tags_set(tags, way, line);
     l1->clock += L1_TICK;
   }
-  set->states[way] = (l1->clock - only_if(!(held & sectors), l1->reuse_bonus)) | held;
-  return (L1Entry){&set->states[way], set->fills[way]};
+  if (!is_native) replacer_note_lookup(&l1->replacer, tags.first + way, found);
+  set.states[way] = (l1->clock - only_if(!(held & sectors), l1->reuse_bonus)) | held;
+  return (L1Entry){&set.states[way], set.fills[way]};
+}
+
+APART L1Entry l1_touch_unusual(L1 *l1, Line line, uint32_t sectors) {
+  return l1_touch_as(l1, line, sectors, l1->ways, !l1->replacer.worth);
+}
+
+// Finds the line, or brings it in with no sectors. The usual cache gets code that is compiled for its constants.
+HOT L1Entry l1_touch(L1 *l1, Line line, uint32_t sectors) {
+  if (RARELY(!l1->is_usual)) return l1_touch_unusual(l1, line, sectors);
+  return l1_touch_as(l1, line, sectors, USUAL_L1_WAYS, true);
 }
 
 HOT void l1_note_written(L1Entry entry, uint32_t sectors) { *entry.state |= sectors; }
@@ -115,9 +146,10 @@ HOT uint32_t l1_filled_with(L1Entry entry, uint32_t sector) {
 enum { L1_AGE_INTERVAL = 1 << 14, L1_AGE_LIMIT = 1 << 15 };
 
 static inline void l1_limit_fill_ages(L1 *l1, uint64_t sent, uint32_t age) {
-  for (uint32_t set = 0; set < l1->set_count; set++)
-    for (uint32_t way = 0; way < l1->used_ways[set]; way++) {
-      L1Entry entry = {&l1->sets[set].states[way], l1->sets[set].fills[way]};
+  for (uint32_t index = 0; index < l1->set_count; index++)
+    for (uint32_t way = 0; way < l1->used_ways[index]; way++) {
+      L1Set set = l1_set_at(l1, index, l1->ways);
+      L1Entry entry = {&set.states[way], set.fills[way]};
       for (uint32_t left = l1_arriving_sectors(entry); left; left &= left - 1)
         if (sent - l1_fill_request(entry, lowest_bit(left), sent) > age)
           entry.fills[lowest_bit(left)] = (L1Fill)(sent - age);

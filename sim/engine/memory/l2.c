@@ -2,8 +2,6 @@
 
 #include "sim/engine/memory/clocks.h"
 
-enum { SET_KIB = L2_WAYS * LINE_BYTES / 1024 };
-
 // A miss fetches each aligned group of sectors that it touches.
 static uint8_t fetched_for(uint32_t missing, uint32_t group_sectors) {
   uint32_t fetched = 0;
@@ -25,11 +23,16 @@ static void set_dram_latency(L2 *l2, const Machine *machine) {
 void l2_configure(L2 *l2, const Machine *machine, Counters *counters) {
   uint32_t halves = (uint32_t)machine->l2_partitions;
   double l2_clocks = machine->l2_clock_mhz / machine->clock_mhz; // per cycle
+  // A half has room for one usual set at least, and is one set if it has fewer lines than l2_ways.
+  uint32_t lines = max32((uint32_t)machine->l2_kib * (1024 / LINE_BYTES) / halves, USUAL_L2_WAYS);
+  uint32_t ways = min32((uint32_t)machine->l2_ways, lines);
   *l2 =
       (L2){.counters = counters,
            .halves = halves,
            .slice_count = max32((uint32_t)machine->l2_slices / halves, 1),
-           .set_count = max32((uint32_t)machine->l2_kib / SET_KIB / halves, 1),
+           .set_count = lines / ways,
+           .tags.ways = ways,
+           .replacement = (CachePolicy)machine->l2_replacement,
            .clock_time = fine_duration(1, l2_clocks),
            .read_time = fine_duration(SECTOR_BYTES, machine->l2_bytes_per_clock * l2_clocks),
            .link_time = l2_link_time(machine, machine->l2_link_bytes_per_clock),
@@ -47,9 +50,7 @@ void l2_configure(L2 *l2, const Machine *machine, Counters *counters) {
 
 void l2_allocate(L2 *l2, Bulk *bulk) {
   l2->slices = bulk_take_zeroed(bulk, l2->halves * l2->slice_count, sizeof *l2->slices);
-  l2->sets = bulk_take(bulk, l2->halves * l2->set_count, sizeof *l2->sets);
-  l2->uses = bulk_take_zeroed(bulk, l2->halves * l2->set_count, sizeof *l2->uses);
-  l2->high_tags = tags_create(bulk, (size_t)l2->halves * l2->set_count * L2_WAYS);
+  l2_tags_allocate(&l2->tags, bulk, (size_t)l2->halves * l2->set_count, l2->replacement);
   dram_allocate(&l2->dram, bulk);
 }
 

@@ -22,15 +22,14 @@ typedef struct {
   Dram dram;
   Counters *counters;
   L2Slice *slices;
-  L2Set *sets;
-  L2SetUse *uses; // of each set
-  HighTags high_tags;
+  L2Tags tags;
   Fine busy;      // of all slices so far
   Fine link_busy; // of all links between the halves so far
 
   uint32_t halves;
-  uint32_t slice_count;             // per half
-  uint32_t set_count;               // per half
+  uint32_t slice_count; // per half
+  uint32_t set_count;   // per half
+  CachePolicy replacement;
   uint8_t fetched[ALL_SECTORS + 1]; // the sectors that a miss of these sectors fetches
   Fine clock_time;                  // one clock of L2
   Fine read_time;                   // of a sector at a slice
@@ -105,23 +104,20 @@ APART Cycle l2_write_back(L2 *l2, Line line, L2Entry entry, Cycle now) {
   return dram_write(&l2->dram, line, entry.dirty, fine(now)) + l2->eviction_latency;
 }
 
+HOT L2Entry *l2_finish_lookup(L2 *l2, L2Lookup lookup, const Request *request, Cycle *cycle) {
+  if (lookup.found) return lookup.entry;
+  if (lookup.entry->dirty)
+    *cycle = max64(*cycle, l2_write_back(l2, lookup.evicted_line, *lookup.entry, request->cycle));
+  *lookup.entry = (L2Entry){0};
+  return lookup.entry;
+}
+
 // Finds the request's line in a set, or brings it in with no sectors. A write-back on the way delays *cycle.
+// The usual cache gets code that is compiled for its constants.
 HOT L2Entry *l2_touch(L2 *l2, uint32_t index, const Request *request, Cycle *cycle) {
-  L2Set *set = &l2->sets[index];
-  L2SetUse *use = &l2->uses[index];
-  SetTags tags = {set->tags, &l2->high_tags, (size_t)index * L2_WAYS, L2_WAYS};
-  uint32_t found = tags_match(tags, request->line) & use->filled;
-  if (found) {
-    use->referenced |= (uint16_t)found;
-    return &set->entries[lowest_bit(found)];
-  }
-  uint32_t way = l2_choose_victim(use);
-  if (use->filled >> way & 1 && set->entries[way].dirty)
-    *cycle = max64(*cycle, l2_write_back(l2, tags_get(tags, way), set->entries[way], request->cycle));
-  use->filled |= (uint16_t)(1U << way);
-  tags_set(tags, way, request->line);
-  set->entries[way] = (L2Entry){0};
-  return &set->entries[way];
+  if (RARELY(!l2->tags.is_usual))
+    return l2_finish_lookup(l2, l2_look_up(&l2->tags, index, request->line), request, cycle);
+  return l2_finish_lookup(l2, l2_look_up_as(&l2->tags, index, request->line, USUAL_L2_WAYS, true), request, cycle);
 }
 
 // What a request's miss of these sectors brings into an entry.

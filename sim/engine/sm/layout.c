@@ -101,14 +101,14 @@ void sm_set_cache(Sm *sm, Bulk *run_memory, uint32_t size_kib) {
   const Machine *machine = sm_machine(sm);
   assert(!sm->residency.taken[LIMIT_BLOCKS] && size_kib <= machine->l1_kib);
   if (!sm->l1.sets) {
-    l1_create(&sm->l1, run_memory, (uint32_t)machine->l1_kib);
+    l1_create(&sm->l1, run_memory, machine, sm->number);
     ring_create(&sm->link.reads, run_memory, (uint32_t)machine->loads_in_flight, INSTRUCTION_LINE_LIMIT);
     ring_create(&sm->link.writes, run_memory, (uint32_t)machine->stores_in_flight,
                 INSTRUCTION_LINE_LIMIT + TMA_STEP_LINES);
     sm->link.joinable = (uint16_t)min64((uint64_t)machine->stores_backed_up, (uint64_t)machine->stores_in_flight - 1);
     assert(ring_size(&sm->link.reads) <= L1_AGE_LIMIT);
   }
-  l1_resize(&sm->l1, size_kib, (uint32_t)machine->l1_reuse_bonus);
+  l1_resize(&sm->l1, machine, size_kib);
   uint32_t most = (uint32_t)machine->loads_in_flight;
   sm->read_limits[true] = most;
   sm->link.reads.limit = sm->read_limits[false] =

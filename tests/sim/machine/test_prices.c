@@ -100,10 +100,20 @@ static void the_clock_of_l2_sets_its_voltage_and_above_its_own_takes_area(void *
   assert_true(area_of(faster) > area_of(machine_doubled(h100, "l2_bytes_per_clock")));
 }
 
+static void each_way_adds_its_tag_to_the_energy_of_a_lookup(void **state) {
+  (void)state;
+  Machine h100 = machine_with(machine_named("h100"), "static_w_per_mm2", 0);
+  Machine wide_l1 = machine_doubled(h100, "l1_ways"), wide_l2 = machine_doubled(h100, "l2_ways");
+  Result l1_reads = {.counters.l1_load_sectors = 1000000}, l2_reads = {.counters.l2_read_sectors = 1000000};
+  assert_true(fabs(energy_uj(&wide_l1, &l1_reads) / energy_uj(&h100, &l1_reads) - 1.1) < 1e-9);
+  assert_true(fabs(energy_uj(&wide_l2, &l2_reads) / energy_uj(&h100, &l2_reads) - 1.05) < 1e-3); // the die grows too
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(each_priced_parameter_moves_its_price),
                                      cmocka_unit_test(an_unpriced_parameter_moves_none),
                                      cmocka_unit_test(no_limit_costs_at_least_what_an_h100_has),
-                                     cmocka_unit_test(the_clock_of_l2_sets_its_voltage_and_above_its_own_takes_area)};
+                                     cmocka_unit_test(the_clock_of_l2_sets_its_voltage_and_above_its_own_takes_area),
+                                     cmocka_unit_test(each_way_adds_its_tag_to_the_energy_of_a_lookup)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
