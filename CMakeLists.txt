@@ -45,12 +45,13 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd>=1.4)
 file(GLOB_RECURSE SIM_FILES CONFIGURE_DEPENDS sim/*.c sim/*.h sim/*.def)
 file(GLOB API_FILES CONFIGURE_DEPENDS sim/api/*.c sim/api/*.h)
 list(FILTER SIM_FILES EXCLUDE REGEX "/sim/api/[^/]*$")
-file(GLOB EMBEDDED_FILES CONFIGURE_DEPENDS archs/*.yaml jobs/*.yaml jobs/kernels/*.wfk)
+file(GLOB EMBEDDED_FILES CONFIGURE_DEPENDS archs/*.yaml jobs/*.yaml jobs/kernels/*.wfk jobs/kernels/*.cu)
+file(GLOB_RECURSE CAPTURE_FILES CONFIGURE_DEPENDS driver/capture/*.c driver/capture/*.h driver/capture/*.def)
 add_custom_command(
   OUTPUT embedded.c
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION} -DOUTPUT=embedded.c -P
           ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS ${SIM_FILES} ${API_FILES} ${EMBEDDED_FILES} cmake/embed.cmake)
+  DEPENDS ${SIM_FILES} ${API_FILES} ${CAPTURE_FILES} ${EMBEDDED_FILES} cmake/embed.cmake)
 add_library(sim STATIC ${SIM_FILES} embedded.c)
 set_target_properties(sim PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden) # for libwarpfarm.so
 find_path(SIMDE_INCLUDE_DIR simde/x86/avx2.h REQUIRED) # the ready table's vectors, for hosts without AVX2
@@ -71,13 +72,14 @@ endif()
 find_package(SQLite3 3.29 REQUIRED)
 set(SQLITE $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3>) # newer CMake has renamed it
 file(GLOB_RECURSE DRIVER_FILES CONFIGURE_DEPENDS driver/*.c analysis/*.c)
-list(FILTER DRIVER_FILES EXCLUDE REGEX "/main\\.c$")
+list(FILTER DRIVER_FILES EXCLUDE REGEX "/main\\.c$|/driver/capture/runtime/[^/]*$")
 add_library(driver STATIC ${DRIVER_FILES})
 include(cmake/report.cmake)
 target_link_libraries(driver PUBLIC sim MPI::MPI_C hdf5::hdf5 hdf5::hdf5_hl ${SQLITE})
 add_executable(warpfarm driver/commands/main.c)
 target_link_libraries(warpfarm PRIVATE driver)
 
+add_subdirectory(driver/capture)
 add_subdirectory(sim/api)
 include(cmake/install.cmake)
 

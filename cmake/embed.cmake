@@ -2,7 +2,7 @@
 set(arrays "")
 set(tables "")
 set(number 0)
-foreach(kind "archs;archs/*.yaml" "jobs;jobs/*.yaml" "kernels;jobs/kernels/*.wfk")
+foreach(kind "archs;archs/*.yaml" "jobs;jobs/*.yaml" "kernels;jobs/kernels/*.wfk" "programs;jobs/kernels/*.cu")
   list(GET kind 0 table)
   list(GET kind 1 pattern)
   file(GLOB paths RELATIVE ${ROOT} ${ROOT}/${pattern})
@@ -18,6 +18,26 @@ foreach(kind "archs;archs/*.yaml" "jobs;jobs/*.yaml" "kernels;jobs/kernels/*.wfk
   string(APPEND tables "  {0, 0, 0}};\n")
 endforeach()
 
+function(hash_sources result)
+  set(sources "")
+  foreach(pattern ${ARGN})
+    file(GLOB_RECURSE found RELATIVE ${ROOT} ${ROOT}/${pattern})
+    list(FILTER found INCLUDE REGEX "\\.(c|h|def)$")
+    if(NOT found)
+      message(FATAL_ERROR "The ${result} has no source ${pattern}. If it has moved, name its new place in embed.cmake.")
+    endif()
+    list(APPEND sources ${found})
+  endforeach()
+  list(FILTER sources EXCLUDE REGEX "^sim/api/(wf_.*|warpfarm\\.h|example\\.c)$") # these only wrap the binding
+  set(listing "")
+  foreach(path ${sources})
+    file(SHA256 ${ROOT}/${path} hash)
+    string(APPEND listing "${hash}  ${path}\n")
+  endforeach()
+  string(SHA256 ${result} "${listing}")
+  set(${result} ${${result}} PARENT_SCOPE)
+endfunction()
+
 # The model is the code that decides a row. A journal resumes, and rows are reused, only under the same model.
 # Trace readers are left out, as the decoder's version is part of a trace's own hash.
 set(model_sources
@@ -32,23 +52,13 @@ set(model_sources
     sim/machine/*
     sim/metrics/*
     sim/workload/language/*)
-set(sources "")
-foreach(pattern ${model_sources})
-  file(GLOB_RECURSE found RELATIVE ${ROOT} ${ROOT}/${pattern})
-  list(FILTER found INCLUDE REGEX "\\.(c|h|def)$")
-  if(NOT found)
-    message(FATAL_ERROR "The model has no source ${pattern}. If it has moved, name its new place in embed.cmake.")
-  endif()
-  list(APPEND sources ${found})
-endforeach()
-list(FILTER sources EXCLUDE REGEX "^sim/api/(wf_.*|warpfarm\\.h|example\\.c)$") # these only wrap the binding
-set(listing "")
-foreach(path ${sources})
-  file(SHA256 ${ROOT}/${path} hash)
-  string(APPEND listing "${hash}  ${path}\n")
-endforeach()
-string(SHA256 model "${listing}")
+hash_sources(model ${model_sources})
+
+# Captures are cached under this hash, and it is part of a .cu workload's own.
+hash_sources(capture driver/capture/* sim/kernel/* sim/machine/occupancy.* sim/workload/decode/* sim/workload/emulator/*
+             sim/workload/packed/* sim/workload/sass/*)
 
 file(WRITE ${OUTPUT} "#include \"sim/base/embedded.h\"\n${arrays}${tables}"
                      "const char embedded_version[] = \"${VERSION}\";\n"
-                     "const char embedded_model_sha256[] = \"${model}\";\n")
+                     "const char embedded_model_sha256[] = \"${model}\";\n"
+                     "const char embedded_capture_sha256[] = \"${capture}\";\n")

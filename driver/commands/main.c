@@ -11,10 +11,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static const Command *const commands[] = {&command_sim,    &command_run,  &command_status, &command_merge,
-                                          &command_list,   &command_show, &command_export, &command_query,
-                                          &command_best,   &command_plot, &command_report, &command_compare,
-                                          &command_verify, &command_pack, &command_import};
+static const Command *const commands[] = {&command_sim,    &command_run,  &command_status,  &command_merge,
+                                          &command_list,   &command_show, &command_export,  &command_query,
+                                          &command_best,   &command_plot, &command_report,  &command_compare,
+                                          &command_verify, &command_pack, &command_capture, &command_import};
 
 static const char EXAMPLES[] =
     "Examples:\n"

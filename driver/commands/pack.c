@@ -4,24 +4,11 @@
 #include "driver/job/inputs/launches.h"
 #include "driver/job/pack/pack_file.h"
 #include "driver/store/overwrite.h"
-#include "sim/workload/packed/packed.h"
-#include <sys/stat.h>
 
 enum { OUTPUT, LAUNCHES, FLAG_COUNT };
 static const Flag FLAGS[FLAG_COUNT + 1] = {
     [OUTPUT] = {"-o", "FILE", "the packed file, such as app.wfp", false},
     [LAUNCHES] = {"--launches", "RANGE", "pack only these launches, which the file numbers from 1", false}};
-
-// Only an empty file or an older packed one is replaced.
-static bool check_output(const char *input, const char *output, Error *error) {
-  struct stat status;
-  if (!output) return error_set(error, "name the packed file with -o, as in -o app.wfp");
-  if (stat(output, &status)) return true;
-  if (!S_ISREG(status.st_mode)) return error_at(error, output, 0, "is not a plain file; give the output another name");
-  if (!status.st_size || packed_recognise(output)) return true;
-  return overwrite_check(output, &input, 1, error) &&
-         error_at(error, output, 0, "exists and is no packed file; remove it, or give the output another name");
-}
 
 static ExitStatus run(const Arguments *arguments) {
   const char *input = arguments->operands.items[0];
@@ -29,7 +16,7 @@ static ExitStatus run(const Arguments *arguments) {
   Error error = {0};
   Values launches;
   if (!launches_parse_flag(arguments->arena, command_flag(arguments, LAUNCHES), &launches, &error) ||
-      !pack_file_check_input(input, &error) || !check_output(input, output, &error))
+      !pack_file_check_input(input, &error) || !overwrite_check_packed(output, input, &error))
     return command_fail(EXIT_BAD_INPUT, &error);
   ExitStatus status = pack_file_write(arguments->arena, input, &launches, output, &error);
   if (status != EXIT_DONE) return command_fail(status, &error);

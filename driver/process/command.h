@@ -58,6 +58,7 @@ void command_warn_all(const Words *warnings);
 void command_print(FILE *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 extern const Command command_best;
+extern const Command command_capture;
 extern const Command command_compare;
 extern const Command command_export;
 extern const Command command_import;

@@ -2,6 +2,7 @@
 #include "driver/store/overwrite.h"
 
 #include "driver/store/results.h"
+#include "sim/workload/packed/packed.h"
 #include "sim/workload/trace.h"
 #include <errno.h>
 #include <libgen.h>
@@ -35,4 +36,14 @@ bool overwrite_check_side_file(const char *path, const char *const *inputs, size
   if (results_recognise(path)) return error_at(error, path, 0, "is an HDF5 file; give the output another name");
   snprintf(copy, sizeof copy, "%s", path);
   return !access(exists ? path : dirname(copy), W_OK) || error_system(error, path, "write");
+}
+
+bool overwrite_check_packed(const char *output, const char *input, Error *error) {
+  struct stat status;
+  if (!output) return error_set(error, "name the packed file with -o, as in -o app.wfp");
+  if (stat(output, &status)) return true;
+  if (!S_ISREG(status.st_mode)) return error_at(error, output, 0, "is not a plain file; give the output another name");
+  if (!status.st_size || packed_recognise(output)) return true;
+  return overwrite_check(output, &input, 1, error) &&
+         error_at(error, output, 0, "exists and is no packed file; remove it, or give the output another name");
 }

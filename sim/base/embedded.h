@@ -8,5 +8,7 @@ typedef struct {
 } Embedded;
 
 extern const Embedded embedded_archs[], embedded_jobs[], embedded_kernels[];
+extern const Embedded embedded_programs[]; // CUDA sources
 extern const char embedded_version[];
-extern const char embedded_model_sha256[]; // of the sources that decide a row, which cmake/embed.cmake lists
+extern const char embedded_model_sha256[];   // of the sources that decide a row, which cmake/embed.cmake lists
+extern const char embedded_capture_sha256[]; // of those that decide what a CUDA program is captured as

@@ -109,9 +109,19 @@ static bool report_unknown_key(const char *key, Error *error) {
   return false;
 }
 
+static void take_generation(const Node *aliases, Arch *arch) {
+  for (size_t i = 0; i < aliases->count; i++) {
+    const char *alias = aliases->items[i].text;
+    int64_t sm;
+    if (alias && !strncmp(alias, "sm_", 3) && text_to_integer(alias + 3, &sm) && sm > 0 && sm <= UINT16_MAX)
+      arch->sm = (uint32_t)sm;
+  }
+}
+
 static bool apply_entry(const Node *entry, Arch *arch, Error *error) {
   const Param *param = machine_find_param(entry->key);
   bool title = !strcmp(entry->key, "title");
+  if (!strcmp(entry->key, "aliases")) take_generation(entry, arch);
   if (!strcmp(entry->key, "base") || !strcmp(entry->key, "aliases")) return true;
   if (!param && !title) return report_unknown_key(entry->key, error);
   if (entry->kind != NODE_TEXT) return error_set(error, "%s takes one value here; sweeps belong in a job", entry->key);

@@ -7,6 +7,7 @@
 typedef struct {
   char name[128]; // a built-in's own name (also when asked for by an alias), or a file's stem
   char title[128];
+  uint32_t sm; // its compute capability, such as 90: an alias sm_90 of its own or of its nearest base; or 0
   Machine machine;
 } Arch;
 
