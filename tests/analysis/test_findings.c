@@ -1,12 +1,10 @@
 // A report's sentences, on sweeps whose shares, knees and winners are known.
 #include "analysis/report/findings.h"
-#include "tests/analysis/sweeps.h"
+#include "tests/analysis/sweep_fixture.h"
 #include "tests/support/random.h"
 #include "tests/support/support.h"
 
-static Arena arena;
 static Study study;
-static MadeSweep sweep;
 
 static void examine(void) {
   Error error;
@@ -99,18 +97,10 @@ static void a_sample_shows_the_knee_and_invents_no_effect(void **state) {
   }
 }
 
-static int forget(void **state) {
-  (void)state;
-  arena_free(&arena);
-  sweep = (MadeSweep){0};
-  return 0;
-}
-
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test_teardown(shares_are_those_of_the_variance, forget),
-                                     cmocka_unit_test_teardown(a_knee_is_where_the_curve_goes_flat, forget),
-                                     cmocka_unit_test_teardown(a_budget_does_not_bend_the_curve, forget),
-                                     cmocka_unit_test_teardown(a_design_that_misses_a_workload_cannot_win, forget),
-                                     cmocka_unit_test_teardown(a_sample_shows_the_knee_and_invents_no_effect, forget)};
+  const struct CMUnitTest tests[] = {
+      SWEEP_TEST(shares_are_those_of_the_variance), SWEEP_TEST(a_knee_is_where_the_curve_goes_flat),
+      SWEEP_TEST(a_budget_does_not_bend_the_curve), SWEEP_TEST(a_design_that_misses_a_workload_cannot_win),
+      SWEEP_TEST(a_sample_shows_the_knee_and_invents_no_effect)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,11 +2,9 @@
 #include "analysis/plot/request.h"
 #include "analysis/query/ranking.h"
 #include "analysis/report/findings.h"
-#include "tests/analysis/sweeps.h"
+#include "tests/analysis/sweep_fixture.h"
 #include "tests/support/support.h"
 
-static Arena arena;
-static MadeSweep sweep;
 static Error error;
 
 // The axis c stands for the seed.
@@ -117,20 +115,12 @@ static void a_report_calls_a_small_difference_a_tie(void **state) {
   assert_null(strstr(report(findings_knees), "is a tie"));
 }
 
-static int forget(void **state) {
-  (void)state;
-  arena_free(&arena);
-  sweep = (MadeSweep){0};
-  return 0;
-}
-
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test_teardown(a_ranking_is_of_means_and_names_ties, forget),
-      cmocka_unit_test_teardown(a_condition_must_hold_with_every_seed_unless_it_names_them, forget),
-      cmocka_unit_test_teardown(a_spread_is_that_of_the_mean_over_workloads, forget),
-      cmocka_unit_test_teardown(a_front_counts_the_designs_that_tie_with_it, forget),
-      cmocka_unit_test_teardown(a_chart_has_means_and_spreads, forget),
-      cmocka_unit_test_teardown(a_report_calls_a_small_difference_a_tie, forget)};
+  const struct CMUnitTest tests[] = {SWEEP_TEST(a_ranking_is_of_means_and_names_ties),
+                                     SWEEP_TEST(a_condition_must_hold_with_every_seed_unless_it_names_them),
+                                     SWEEP_TEST(a_spread_is_that_of_the_mean_over_workloads),
+                                     SWEEP_TEST(a_front_counts_the_designs_that_tie_with_it),
+                                     SWEEP_TEST(a_chart_has_means_and_spreads),
+                                     SWEEP_TEST(a_report_calls_a_small_difference_a_tie)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
