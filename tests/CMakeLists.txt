@@ -25,9 +25,13 @@ add_subdirectory(fuzz)
 # Each e2e/test_*.py drives the binary. Debian's own python3 comes first, since only it sees Debian's h5py and xarray.
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB END_TO_END_TESTS CONFIGURE_DEPENDS e2e/test_*.py)
+if(WARPFARM_SANITIZE) # these test scripts, and never start the binary
+  list(FILTER END_TO_END_TESTS EXCLUDE REGEX "/test_(folder_check|manual|model_hash)\\.py$")
+endif()
 foreach(source ${END_TO_END_TESTS})
   get_filename_component(name ${source} NAME_WE)
-  add_test(NAME e2e_${name} COMMAND ${CMAKE_COMMAND} -E env WARPFARM=$<TARGET_FILE:warpfarm> ${TEST_PYTHON} -B ${source})
+  add_test(NAME e2e_${name} COMMAND ${CMAKE_COMMAND} -E env WARPFARM=$<TARGET_FILE:warpfarm>
+                                    WARPFARM_SANITIZED=$<BOOL:${WARPFARM_SANITIZE}> ${TEST_PYTHON} -B ${source})
 endforeach()
 
 if(NOT WARPFARM_SANITIZE)

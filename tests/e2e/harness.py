@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 WARPFARM = os.environ.get("WARPFARM", str(ROOT / "build/warpfarm"))
+SANITIZED = os.environ.get("WARPFARM_SANITIZED") == "1"
 TRACE = str(ROOT / "tests/validation/h100/kernels/histogram")  # the quickest to load
 FIXTURES = ROOT / "tests/e2e/fixtures"
 

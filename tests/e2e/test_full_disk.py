@@ -57,7 +57,7 @@ class FullDisk(Case):
 
     def test_sim_keeps_its_old_files(self):
         for flag, name in ("--timeline", "t.json"), ("--timeline", "t.txt"), ("--finish-log", "ends.csv"):
-            words = ["sim", "saxpy", "--json", flag, name]
+            words = ["sim", "saxpy", "--set=elements=20000", "--json", flag, name]
             self.warpfarm(*words)
             whole, files = self.read(name), set(self.folder.iterdir())
             for room in 0, len(whole) - 1:

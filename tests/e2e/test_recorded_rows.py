@@ -12,11 +12,13 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import ROOT, Case
+from harness import ROOT, SANITIZED, Case
 
 RECORDED = Path(__file__).with_name("recorded_rows.csv")
 COLUMNS = Path(__file__).with_name("recorded_columns.txt")  # those that the digest covers; a new one changes none
 RECORDING = "--record" in sys.argv
+# The sanitizers get every third point, which still has each kernel and each trace.
+STRIDE = 3 if SANITIZED and not RECORDING else 1
 
 ARCHS = sorted(path.stem for path in (ROOT / "archs").glob("*.yaml"))
 POLICIES = ["lrr", "gto", "gty", "oldest", "two_level"]
@@ -49,7 +51,7 @@ def job():
     shared = {"path": "reduction", "name": "together", "with": ["stream", "matmul"]}
     for policy in POLICIES:
         points.append({"workload": "together", "arch": "v100", "policy": policy, "sms": 6, "blocks": 40, "size": 64})
-    return {"workloads": [*KERNELS, *(str(trace.parent) for trace in TRACES), shared], "points": points}
+    return {"workloads": [*KERNELS, *(str(trace.parent) for trace in TRACES), shared], "points": points[::STRIDE]}
 
 
 def summary(row, columns):
@@ -71,7 +73,8 @@ class RecordedRows(Case):
             with RECORDED.open("w") as file:
                 csv.writer(file, lineterminator="\n").writerows(found)
         with RECORDED.open() as file:
-            recorded = list(csv.reader(file))
+            head, *old_rows = csv.reader(file)
+        recorded = [head, *old_rows[::STRIDE]]
         self.assertEqual([(old, new) for old, new in zip(recorded, found, strict=True) if old != new], [])
         self.assertGreater(sum(row["status"] == "ok" for row in rows), 0.95 * len(rows))
 

@@ -207,9 +207,16 @@ static bool check_point(Point *point, bool counted) {
   return result.status == STATUS_OK;
 }
 
+// The sanitizers make a point three times as slow, so they get fewer of the plain draws.
+#ifdef __SANITIZE_ADDRESS__
+enum { SEED_DIVISOR = 3 };
+#else
+enum { SEED_DIVISOR = 1 };
+#endif
+
 static void random_points_keep_every_rule(void **state) {
   (void)state;
-  uint64_t seeds = random_seed_count(800), ended = 0;
+  uint64_t seeds = random_seed_count(800 / SEED_DIVISOR), ended = 0;
   for (uint64_t seed = 0; seed < seeds; seed++) {
     Point point;
     draw_point(&point, seed, TRAFFIC_ANY);
@@ -220,7 +227,7 @@ static void random_points_keep_every_rule(void **state) {
 
 static void asynchronous_points_keep_every_rule(void **state) {
   (void)state;
-  uint64_t seeds = random_seed_count(500), ended = 0;
+  uint64_t seeds = random_seed_count(500 / SEED_DIVISOR), ended = 0;
   for (uint64_t seed = 0; seed < seeds; seed++) {
     Point point;
     draw_point(&point, seed + 2000000000, TRAFFIC_ASYNC);
