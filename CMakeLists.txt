@@ -81,6 +81,7 @@ target_link_libraries(warpfarm PRIVATE driver)
 
 add_subdirectory(driver/capture)
 add_subdirectory(sim/api)
+add_subdirectory(analysis/python)
 include(cmake/install.cmake)
 
 if(BUILD_TESTING)

@@ -27,7 +27,7 @@ install(FILES cmake/completion.bash RENAME warpfarm DESTINATION ${CMAKE_INSTALL_
 
 install(DIRECTORY archs jobs slurm DESTINATION ${SHARE} USE_SOURCE_PERMISSIONS)
 install(FILES sim/api/example.c DESTINATION ${SHARE}/examples)
-install(PROGRAMS analysis/example.py DESTINATION ${SHARE}/examples)
+install(PROGRAMS analysis/python/examples/optuna_example.py DESTINATION ${SHARE}/examples)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
@@ -38,7 +38,7 @@ if(DPKG_SHLIBDEPS)
 endif()
 set(CPACK_PACKAGE_CONTACT "the warpfarm contributors")
 set(CPACK_PACKAGE_DESCRIPTION "An MPI driver spreads the points of a sweep over ranks, and gathers one reproducible HDF5 file.
-The package has the program, the library with its header, example jobs and Slurm scripts.")
+The package has the program, the library with its header and Python package, example jobs and Slurm scripts.")
 set(CPACK_PACKAGE_FILE_NAME warpfarm-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
@@ -46,6 +46,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON) # which also runs ldconfig
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin, gnuplot-nox | gnuplot")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, hdf5-tools, python3-xarray, python3-h5netcdf, slurm-client")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, hdf5-tools, python3-h5py, python3-pandas, slurm-client")
 set(CPACK_SOURCE_GENERATOR "")
 include(CPack)

@@ -35,6 +35,8 @@ foreach(source ${END_TO_END_TESTS})
 endforeach()
 
 if(NOT WARPFARM_SANITIZE)
+  add_test(NAME python COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_BINARY_DIR}/python:${CMAKE_CURRENT_SOURCE_DIR}/e2e
+                               WARPFARM=$<TARGET_FILE:warpfarm> ${TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/python/test_package.py)
   add_test(NAME accuracy COMMAND ${TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/accuracy.py $<TARGET_FILE:warpfarm> --quick)
   add_test(NAME published COMMAND ${TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/validation/published.py $<TARGET_FILE:warpfarm>)
   add_test(NAME install COMMAND ${TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/install/test_install.py ${CMAKE_BINARY_DIR})

@@ -307,8 +307,9 @@ static const char *find_text(JobReader *reader, const char *name) {
     suggestion_offer(&suggestion, job->name);
   }
   const char *slash = strrchr(name, '/');
+  bool has_folder = slash && strcmp(name, "/dev/stdin") != 0;
   reader->file =
-      (JobPlace){name, 0, slash ? arena_printf(reader->job->arena, "%.*s", (int)(slash - name), name) : NULL};
+      (JobPlace){name, 0, has_folder ? arena_printf(reader->job->arena, "%.*s", (int)(slash - name), name) : NULL};
   reader->job->path = name;
   if (path_is_folder(name)) {
     error_format(reader->error, "%s: is a folder, not a job; a workload goes after --workload", name);

@@ -85,6 +85,8 @@ double wf_result_application(const wf_result *result, size_t application, const 
 
 // The names of all metrics, from index 0 until NULL.
 const char *wf_metric_name(size_t index);
+typedef enum { WF_UNKNOWN, WF_INTEGER, WF_REAL, WF_WORD } wf_kind;
+wf_kind wf_metric_kind(const char *metric); // WF_UNKNOWN if there is no such metric
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

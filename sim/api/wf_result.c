@@ -49,6 +49,12 @@ const char *wf_result_why(const wf_result *result) {
 
 const char *wf_metric_name(size_t index) { return index < metric_count ? metrics[index].name : NULL; }
 
+wf_kind wf_metric_kind(const char *metric) {
+  static const wf_kind KINDS[] = {[VALUE_INTEGER] = WF_INTEGER, [VALUE_REAL] = WF_REAL, [VALUE_WORD] = WF_WORD};
+  const Metric *found = metric_find(metric);
+  return found ? KINDS[found->kind] : WF_UNKNOWN;
+}
+
 static const Metric *find_metric(const char *name, bool wants_word, Error *error) {
   const Metric *metric = metric_find(name);
   if (metric && (metric->kind == VALUE_WORD) == wants_word) return metric;

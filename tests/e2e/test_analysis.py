@@ -1,9 +1,6 @@
-"""What reads a real result file: `warpfarm compare`, and analysis/example.py."""
+"""`warpfarm compare` on real result files."""
 
 import csv
-import math
-import subprocess
-import sys
 import unittest
 
 from harness import ROOT, Case, sets
@@ -64,21 +61,6 @@ class Compare(Case):
         self.assertIn(
             "did you mean 'cycles'", self.warpfarm("compare", "new.h5", "old.h5", "--metric=cycle", status=2)[1]
         )
-
-
-class Example(Case):
-    def test_it_decodes_words_and_finds_the_fastest_point(self):
-        job = ["--workload=chain", "--workload=chase", *sets(length=256, ilp="1,4", threads_per_sm="64,2048")]
-        self.warpfarm("run", *job, "-o", "out.h5")
-        sys.path.insert(0, str(ROOT / "analysis"))
-        import example
-
-        points = example.load(str(self.folder / "out.h5"))
-        self.assertEqual(list(points.workload.values), ["chain"] * 4 + ["chase"] * 2)
-        self.assertEqual([math.isnan(cycles) for cycles in points.cycles.values], list(points.status.values != "ok"))
-        printed = subprocess.check_output([sys.executable, example.__file__, "out.h5"], cwd=self.folder, text=True)
-        self.assertIn("6 points: 4 ok, 2 infeasible", printed)
-        self.assertRegex(printed, r"chain +4 +2048 ")
 
 
 if __name__ == "__main__":

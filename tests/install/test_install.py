@@ -70,6 +70,14 @@ class Installed:
         run("cc", "-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", example, "-o", "example", *shlex.split(flags))
         self.assert_prints_the_programs_cycles("./example", LD_LIBRARY_PATH=str(self.libdir()))
 
+    def test_python_finds_the_library_and_the_program(self):
+        folder = str(self.prefix / "lib/python3/dist-packages")
+        script = "import sys, warpfarm; print(warpfarm.simulate(sys.argv[1], arch='v100', sms=40)['cycles'], 'cycles')"
+        self.assert_prints_the_programs_cycles(sys.executable, "-c", script, PYTHONPATH=folder)
+        self.assertEqual(
+            run(sys.executable, "-m", "warpfarm", "--version", PYTHONPATH=folder), self.warpfarm("--version")
+        )
+
     def test_the_slurm_scripts_are_there(self):
         for script in (ROOT / "slurm").iterdir():
             copy = self.prefix / "share/warpfarm/slurm" / script.name
