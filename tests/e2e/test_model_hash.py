@@ -15,14 +15,15 @@ class ModelHash(Case):
     def setUp(self):
         super().setUp()
         self.sim = shutil.copytree(ROOT / "sim", self.folder / "sim")
+        shutil.copytree(ROOT / "driver/capture", self.folder / "driver/capture")
 
     def embed(self):
         options = [f"-DROOT={self.folder}", "-DVERSION=0", f"-DOUTPUT={self.folder}/embedded.c"]
         return subprocess.run(["cmake", *options, "-P", ROOT / "cmake/embed.cmake"], capture_output=True, check=False)
 
-    def model(self):
+    def model(self, name=b"model"):
         self.assertEqual(self.embed().returncode, 0)
-        return re.search(rb'model_sha256\[\] = "(\w{64})"', self.read("embedded.c"))[1]
+        return re.search(name + rb'_sha256\[\] = "(\w{64})"', self.read("embedded.c"))[1]
 
     def change(self, name):
         path = self.sim / name
@@ -42,6 +43,13 @@ class ModelHash(Case):
             self.change(name)
         self.write("sim/engine/notes.txt", "no source")
         self.assertEqual(self.model(), before)
+
+    def test_captures_have_a_hash_of_their_own(self):
+        seen = {self.model(b"capture")}
+        for name in ["workload/decode", "../driver/capture/runtime"]:
+            self.change(name)
+            self.assertNotIn(capture := self.model(b"capture"), seen, name)
+            seen.add(capture)
 
     def test_a_source_that_moves_is_not_dropped_in_silence(self):
         (self.sim / "base/evaluate.c").rename(self.sim / "base/moved.c")
