@@ -26,7 +26,7 @@ const Remedy unit_remedies[UNIT_COUNT] = {
     [UNIT_issue] = {"twice the schedulers", 2, {PARAM(schedulers)}},
 };
 
-// A busy unit and a lack of warps have no row: the reruns for units and for warps cover them.
+// A busy unit, a lack of warps and warp_limit have no row: the reruns for units and for warps cover them.
 const Remedy stall_remedies[STALL_COUNT] = {
     [STALL_issue] = {"half the gap between issues", 0.5, {PARAM(issue_gap)}},
     [STALL_branch] = {"half the branch latency", 0.5, {PARAM(branch_latency), PARAM(fallthrough_latency)}},
@@ -58,6 +58,7 @@ const Remedy stall_remedies[STALL_COUNT] = {
 };
 
 const Remedy block_rate_remedy = {"twice the block launch rate", 0.5, {PARAM(block_interval)}};
+const Remedy warp_limit_remedy = {"twice the warp limit", 2, {PARAM(warp_limit)}};
 const Remedy tma_remedy = {"twice the TMA's rate", 0.5, {PARAM(tma_line_interval), PARAM(tma_copy_interval)}};
 
 // The classes that a parameter concerns. A parameter without a row concerns every run.

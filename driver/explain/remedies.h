@@ -14,6 +14,7 @@ typedef struct {
 extern const Remedy unit_remedies[UNIT_COUNT];
 extern const Remedy stall_remedies[STALL_COUNT];
 extern const Remedy block_rate_remedy;
+extern const Remedy warp_limit_remedy;
 extern const Remedy tma_remedy;
 
 // False for a parameter that concerns only classes of instruction which the run did not have.

@@ -115,7 +115,10 @@ static void propose_more_work(const RerunPlan *plan) {
   uint32_t blocks = outcome_longest_kernel(plan->outcome)->blocks;
   uint64_t longest_cycles =
       outcome_app_parts(plan->outcome, result->longest_application)[result->longest_launch].cycles;
-  if (!propose_kernel_double(plan, "warps", "twice the warps") || blocks > room) propose_residency(plan);
+  if (shares_warp_limit_binds(plan->outcome))
+    propose_remedy(plan, &warp_limit_remedy, NULL);
+  else if (!propose_kernel_double(plan, "warps", "twice the warps") || blocks > room)
+    propose_residency(plan);
   propose_kernel_double(plan, "ilp", "twice the ILP");
   // The rate at which blocks are handed out is a limit that no unit and no stall shows.
   if (plan->point->machine.block_interval * blocks >= SHARE_NEAR_PEAK * (double)longest_cycles)

@@ -111,6 +111,10 @@ static void print_occupancy(const Screen *screen) {
       room = TEXT(screen, "%s%s %s %" PRIu32, room, shown++ ? "," : " by", resources[limit],
                   occupancy->blocks_by_limit[limit]);
   screen_print_topic(screen, "", room);
+  if (shares_warp_limit_binds(outcome))
+    screen_print_topic(screen, "",
+                       TEXT(screen, "warp_limit lets only %s of an SM issue",
+                            screen_counted(screen, (uint64_t)outcome->point->machine.warp_limit, "warp")));
 }
 
 static void print_bar(const Screen *screen, const char *name, double share, const char *meaning) {

@@ -61,6 +61,7 @@ static const char *grid_remark(const Screen *screen) {
   if (result->sms_used < sms)
     return TEXT(screen, " The grid is too small for this GPU: %s had no block.",
                 screen_counted(screen, sms - result->sms_used, "SM"));
+  if (shares_warp_limit_binds(screen->outcome)) return "";
   if (blocks > room / 2 || point->mix->app_count > 1 || shares_rank(result).units[0].share >= SHARE_NEAR_PEAK)
     return "";
   return TEXT(screen, " The grid is small: the GPU has room for %s at once.", screen_counted(screen, room, "block"));

@@ -34,6 +34,11 @@ static const double REGISTER_PORT = 0.2; // delivers one operand of a warp per c
 static const double TAG_BANK = 0.2;      // of L1
 static const double WAY = 0.01;          // reads and compares a tag; TAG_BANK and L2_SLICE include the usual ways
 
+// What a fully connected SM adds. Both are guesses.
+static const double CROSSPOINT = 0.05;   // joins a register port to an operand bus: 1,024 bits, at 50 transistors each
+static const double WARP_SELECT = 0.034; // lets one more scheduler choose a warp: a quarter of a SLOT
+enum { OPERAND_BUSES = 4 };              // of a dispatch port: three sources and a result
+
 // Guesses at the bytes of an entry of each queue or buffer. They cost what the SM's other memory does.
 enum {
   REQUEST_BYTES = 8,      // a line in flight: its address and where it goes
@@ -73,9 +78,13 @@ static double sm_memory_kib(const Machine *m) {
          or_ideal((double)m->code_cache_kib, IDEAL_CODE_KIB);
 }
 
+// In a fully connected SM, a scheduler also reaches the warps and the register ports of each other scheduler.
 static double scheduler_size(const Machine *m) {
   double register_ports = or_ideal((double)m->register_banks, IDEAL_REGISTER_BANKS) * (double)m->bank_ports;
-  return SCHEDULER + DISPATCH_PORT * (double)m->dispatch_width + REGISTER_PORT * register_ports;
+  double warps = (double)m->threads_per_sm / WARP_LANES / (double)m->schedulers;
+  double connection = CROSSPOINT * register_ports * OPERAND_BUSES * (double)m->dispatch_width + WARP_SELECT * warps;
+  return SCHEDULER + DISPATCH_PORT * (double)m->dispatch_width + REGISTER_PORT * register_ports +
+         connection * (machine_sub_core_schedulers(m) - 1);
 }
 
 static double sm_size(const Machine *m) {

@@ -20,6 +20,7 @@ static const char *const replacement_words[] = {"native",
                                                 NULL};
 static const char *const pairing_words[] = {"any", "units", NULL};
 static const char *const bank_mapping_words[] = {"modulo", "skip_bit1", NULL};
+static const char *const binding_words[] = {"round_robin", "shuffled", "none", NULL};
 static const char *const lender_words[] = {"none", "fp32", "int", NULL};
 
 const Param machine_params[] = {

@@ -18,9 +18,10 @@ typedef enum {
 // The ways of the built-in archs' caches. Prices start from these, and the engine has code of its own for them.
 enum { USUAL_L1_WAYS = 8, USUAL_L2_WAYS = 16 };
 
-typedef enum { PAIRING_ANY, PAIRING_UNITS } Pairing;          // "any", "units"
-typedef enum { BANKS_MODULO, BANKS_SKIP_BIT1 } BankMapping;   // "modulo", "skip_bit1"
-typedef enum { LENDER_NONE, LENDER_FP32, LENDER_INT } Lender; // "none", "fp32", "int"
+typedef enum { PAIRING_ANY, PAIRING_UNITS } Pairing;                              // "any", "units"
+typedef enum { BANKS_MODULO, BANKS_SKIP_BIT1 } BankMapping;                       // "modulo", "skip_bit1"
+typedef enum { LENDER_NONE, LENDER_FP32, LENDER_INT } Lender;                     // "none", "fp32", "int"
+typedef enum { BINDING_ROUND_ROBIN, BINDING_SHUFFLED, BINDING_NONE } WarpBinding; // "round_robin", "shuffled", "none"
 
 // A GPU with few SMs has few clusters, not thin ones: SMs are dealt out this many at a time.
 enum { SMS_DEALT = 8 };
@@ -64,6 +65,17 @@ void machine_assign(Machine *machine, const Param *param, Value value);
 static inline uint64_t machine_sms_per_app(const Machine *machine) {
   bool is_limited = machine->sms_per_app && machine->sms_per_app < machine->sms;
   return (uint64_t)(is_limited ? machine->sms_per_app : machine->sms);
+}
+
+// The parts of an SM that each have warps of their own: one for each scheduler, or one for all if it is fully
+// connected.
+static inline uint32_t machine_sub_cores(const Machine *machine) {
+  return machine->warp_binding == BINDING_NONE ? 1 : (uint32_t)machine->schedulers;
+}
+
+// The schedulers that share the warps of one sub-core.
+static inline uint32_t machine_sub_core_schedulers(const Machine *machine) {
+  return machine->warp_binding == BINDING_NONE ? (uint32_t)machine->schedulers : 1;
 }
 
 // L2's clock as a multiple of the arch's own.

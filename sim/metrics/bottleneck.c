@@ -13,6 +13,7 @@ const char *const bottleneck_words[] = {
 #define CALLED(word) word,
 #define BUSIEST_PIPE
 #define STALL(name, meaning, bottleneck) bottleneck
+#define APPENDED_STALL(...)
 #include "sim/metrics/stalls.def"
 #undef STALL
 #undef BUSIEST_PIPE
@@ -20,6 +21,10 @@ const char *const bottleneck_words[] = {
 #define APPENDED_UNIT(name, ...) #name,
 #include "sim/metrics/units.def"
 #undef UNIT
+#define STALL(...)
+#define APPENDED_STALL(name, meaning, bottleneck) bottleneck
+#include "sim/metrics/stalls.def"
+#undef STALL
   NULL};
 
 static const char *const unit_words[UNIT_COUNT] = {

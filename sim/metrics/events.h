@@ -2,11 +2,13 @@
 #pragma once
 #include "sim/metrics/result.h"
 
+#define ANY_SCHEDULER UINT32_MAX
+
 typedef struct {
   uint32_t application;
   uint32_t launch;
   uint32_t sm;
-  uint32_t scheduler;
+  uint32_t scheduler; // that the warp is bound to, or ANY_SCHEDULER in a fully connected SM
   uint32_t block;
   uint32_t warp; // its number in the block
   uint32_t slot; // its place on the SM

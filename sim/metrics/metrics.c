@@ -54,6 +54,7 @@ READER(area_mm2, real(area_mm2(m)))
 
 #define COUNT(name, field, unit, meaning) {name, unit, meaning, VALUE_INTEGER, NULL, read_count, offsetof(Result, field), false},
 #define FIGURE(name, kind, unit, meaning) {#name, unit, meaning, VALUE_##kind, NULL, read_##name, 0, false},
+#define WAITING(name, meaning, ...) COUNT("stall_" #name, counters.stalls[STALL_##name], "slots", "slots spent waiting for " meaning)
 #define UTILISATION(name, meaning, ...) {"util_" #name, "share", "the busy share of " meaning, VALUE_REAL, NULL, read_util, UNIT_##name, false},
 
 const Metric metrics[] = {
@@ -77,7 +78,8 @@ const Metric metrics[] = {
 #define COUNTER(name, unit, meaning) COUNT(#name, counters.name, unit, meaning)
 #define APPENDED(name, unit, meaning)
 #include "sim/metrics/counters.def"
-#define STALL(name, meaning, ...) COUNT("stall_" #name, counters.stalls[STALL_##name], "slots", "slots spent waiting for " meaning)
+#define STALL WAITING
+#define APPENDED_STALL(...)
 #include "sim/metrics/stalls.def"
 #define UNIT UTILISATION
 #define APPENDED_UNIT(...)
@@ -98,6 +100,10 @@ const Metric metrics[] = {
 #include "sim/metrics/units.def"
   FIGURE(grid_waves, REAL, "waves", "the blocks of the longest launch, over those that its SMs hold at once")
   FIGURE(unwritten_us, REAL, "us", "what DRAM would need at its peak for the writes that the run leaves in L2; it is no part of time_us")
+#undef STALL
+#define STALL(...)
+#define APPENDED_STALL WAITING
+#include "sim/metrics/stalls.def"
 };
 // clang-format on
 

@@ -71,6 +71,9 @@ Machine random_machine(Random *random) {
   machine.sms_per_app = one_in(random, 4) ? random_between(random, 1, 5) : 0;
   machine.grid_scale = one_in(random, 4) ? random_between(random, 2, 3) : 1;
   machine.apps_per_sm = random_below(random, 3);
+  // Most machines must have neither of these, or the ready table would seldom be tried.
+  machine.warp_binding = one_in(random, 6) ? BINDING_NONE : one_in(random, 4) ? BINDING_SHUFFLED : BINDING_ROUND_ROBIN;
+  machine.warp_limit = one_in(random, 5) ? draw_spread(random, 1, 12) : 0;
   // Short latencies and slow units seldom meet by chance.
   if (one_in(random, 6)) shorten_latencies(random, &machine);
   if (one_in(random, 4)) machine.threads_per_sm = WARP_LANES * random_between(random, 65, 256);

@@ -135,7 +135,8 @@ static void write_warps(const Recording *recording, FILE *out) {
     if (!first) continue;
     uint32_t scheduler = recording->issues.items[first - 1].event.scheduler;
     name_track(arena, out, recording->sm, FIRST_WARP_TRACK + i,
-               arena_printf(arena, "warp slot %zu, scheduler %" PRIu32, i, scheduler));
+               scheduler == ANY_SCHEDULER ? arena_printf(arena, "warp slot %zu", i)
+                                          : arena_printf(arena, "warp slot %zu, scheduler %" PRIu32, i, scheduler));
   }
   for (size_t i = 0; i < recording->issues.count; i++) {
     const IssueEvent *event = &recording->issues.items[i].event;

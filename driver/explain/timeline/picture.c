@@ -26,7 +26,7 @@ static const char class_symbols[CLASS_COUNT] = {
 static const char stall_symbols[STALL_COUNT] = {
     [STALL_issue] = ',', [STALL_branch] = '>', [STALL_dependency] = '-', [STALL_shared] = '~', [STALL_memory] = '=',
     [STALL_barrier] = '|', [STALL_fetch] = '_', [STALL_launch] = '^', [STALL_register_bank] = ':', [STALL_unit] = '*',
-    [STALL_memory_queue] = '+'};
+    [STALL_memory_queue] = '+', [STALL_warp_limit] = '#'};
 // clang-format on
 
 typedef struct {
@@ -104,11 +104,13 @@ static void draw_panel(Picture *picture, uint64_t start, FILE *out) {
     WarpRow *row = &picture->rows[i];
     const IssueEvent *first = row->issues.items;
     if (row->next == row->issues.count) continue;
+    const char *scheduler =
+        first->scheduler == ANY_SCHEDULER ? "-" : arena_printf(picture->arena, "%" PRIu32, first->scheduler);
     if (picture->shared)
-      fprintf(out, "%2" PRIu32 " %3" PRIu32 " %5" PRIu32 " %4" PRIu32 " ", first->scheduler, first->application,
-              first->block, first->warp);
+      fprintf(out, "%2s %3" PRIu32 " %5" PRIu32 " %4" PRIu32 " ", scheduler, first->application, first->block,
+              first->warp);
     else
-      fprintf(out, "%5" PRIu32 " %5" PRIu32 " %5" PRIu32 " ", first->scheduler, first->block, first->warp);
+      fprintf(out, "%5s %5" PRIu32 " %5" PRIu32 " ", scheduler, first->block, first->warp);
     for (uint64_t at = 0; at < PANEL_CYCLES && row->next < row->issues.count; at++)
       fputc(draw_cell(picture, row, start + at), out);
     fputc('\n', out);

@@ -96,6 +96,10 @@ void async_handle(Sm *sm, AsyncEvent event, Cycle now) {
   }
 }
 
+bool async_awaits_others(const Sm *sm, const Warp *warp) {
+  return sm->async && (async_warp(sm, warp)->hold != HOLD_NONE || async_warp(sm, warp)->check.is_waiting);
+}
+
 Cycle async_last_event_cycle(const Sm *sm) { return sm->async->last_event_cycle; }
 
 bool async_release_missed_phases(Sm *sm, Cycle cycle, bool without_sign) {

@@ -25,6 +25,8 @@ void async_synchronise(Sm *sm, Warp *warp, const Op *op, Cycle now);
 // The warp has issued its last instruction.
 void async_note_exit(Sm *sm, const Warp *warp, Cycle now);
 void async_handle(Sm *sm, AsyncEvent event, Cycle now);
+// Whether the warp waits for its warpgroup, its block cluster or registers, or has checked a phase that has not ended.
+bool async_awaits_others(const Sm *sm, const Warp *warp);
 
 // For a round in which nothing more can happen:
 Cycle async_last_event_cycle(const Sm *sm);

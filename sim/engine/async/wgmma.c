@@ -39,8 +39,10 @@ Cycle wgmma_register_wait(Sm *sm, const Scheduler *scheduler, const Warp *warp, 
 // long, or for its multiply-adds.
 void wgmma_issue(Sm *sm, Scheduler *scheduler, Warp *warp, const Op *op, Cycle now) {
   uint32_t bytes = async_instruction(sm, warp, op)->amount;
-  Fine reading = read_time(sm, bytes) * sm->setup->config.copies[op->wgmma_pipe];
-  Fine held = max64(max64(op->port_time, reading), fine((Cycle)sm_machine(sm)->wgmma_interval));
+  uint32_t copies = sm->setup->config.copies[op->wgmma_pipe];
+  uint32_t cores = sm->setup->config.units[op->wgmma_pipe] / copies; // behind the port
+  Fine reading = read_time(sm, bytes) * copies;
+  Fine held = max64(max64(op->port_time, reading), fine((Cycle)sm_machine(sm)->wgmma_interval) / cores);
   Fine start = book(scheduler->ports[op->wgmma_pipe], fine(now), held);
   enter_queue(sm, scheduler, start);
   scheduler->wgmma_end = cycle_of(start + held);
@@ -48,7 +50,7 @@ void wgmma_issue(Sm *sm, Scheduler *scheduler, Warp *warp, const Op *op, Cycle n
   event.bytes = (int32_t)bytes;
   event_send(sm, event, OWN_RANK, cycle_of(start) + 1);
 
-  Cycle ready = cycle_after(start + op->port_time) + wait_cycle(op->latency);
+  Cycle ready = cycle_after(start + op->port_time * cores) + wait_cycle(op->latency);
   warp_write_loaded(warp, op, ready);
   warp->done = max64(warp->done, max64(ready, cycle_after(start + held)));
   sm->worker->counters.wgmma_instructions++;

@@ -4,6 +4,7 @@
 // yet is later than the window's end. So a window's length changes no result.
 #include "sim/engine/fast/fast.h"
 
+#include "sim/engine/fast/direct.h"
 #include "sim/engine/fast/pick.h"
 #include "sim/engine/fast/window.h"
 
@@ -52,6 +53,7 @@ static Cycle next_event(const Window *window) {
 
 RoundEnd fast_run_round(Gpu *gpu, FastOptions options, bool custom_policy) {
   Window window = {.gpu = gpu, .policy = custom_policy ? POLICY_CUSTOM : (int32_t)gpu->machine->policy};
+  window.is_direct = direct_is_needed(gpu->machine);
   void (*run_window)(Window *) = host_has_avx2() && !options.portable ? window_run_avx2 : window_run;
   Cycle length = window_length(gpu, options);
   table_lay_out(&window.shape, &window.map, &gpu->setup, options.table_ports);

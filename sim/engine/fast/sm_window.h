@@ -1,6 +1,7 @@
 // An SM's window, which is where the host's time goes. It jumps from one cycle in which something happens to the next:
 // loads arrive, or schedulers issue. The ready table says which cycle that is.
 #pragma once
+#include "sim/engine/fast/direct.h"
 #include "sim/engine/fast/pick.h"
 #include "sim/engine/fast/posting.h"
 #include "sim/engine/fast/prefetch.h"
@@ -185,7 +186,9 @@ HOT void run_sm_windows(const Window *window, Runner *runners, uint32_t count) {
   }
   SmRun run = sm_run(window, runners->fast);
   Runner *end = runners + count;
-  if (run.config.period != 1 || run.shape.lacks_columns)
+  if (window->is_direct)
+    for (Runner *runner = runners; runner != end; runner++) direct_run_window(window, runner->fast->sm);
+  else if (run.config.period != 1 || run.shape.lacks_columns)
     run_steps(run, runners, end);
   else if (run.config.dispatch_width != 1)
     run_multiple_issue(window, runners, end);

@@ -25,6 +25,7 @@ typedef struct {
   TableShape shape;
   TableMap map;
   int32_t policy; // a Policy, or POLICY_CUSTOM
+  bool is_direct; // the SMs run without their tables; see direct.c
   Cycle start;
   Cycle end;
   FastSm *sms;

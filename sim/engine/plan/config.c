@@ -25,6 +25,7 @@ static void configure_ports(SmConfig *config, const Machine *machine) {
     Port lender = route_lender(machine, port);
     config->lenders[port] = lender;
     config->copies[port] = (uint8_t)route_port_copies(machine, port);
+    config->units[port] = (uint8_t)route_port_units(machine, port);
     if (config->copies[port] < machine->schedulers) config->issue.pooled_ports |= port_bit(port);
     // Units that share lanes pass results to each other as one unit does.
     config->producers[port] = numbers[port_is_arithmetic(lender) ? lender : port];
@@ -54,7 +55,7 @@ static void configure_ldst(LdstConfig *config, const Machine *machine) {
 void config_create(SmConfig *config, const Machine *machine) {
   assert(machine->schedulers <= SCHEDULER_LIMIT && machine->register_banks <= REGISTER_BANK_LIMIT);
   assert(machine->issue_period == 1 || machine->issue_period == 2);
-  *config = (SmConfig){.machine = machine};
+  *config = (SmConfig){.machine = machine, .sub_cores = machine_sub_cores(machine)};
   config->issue = (IssueConfig){.schedulers = (uint32_t)machine->schedulers,
                                 .dispatch_width = (uint32_t)machine->dispatch_width,
                                 .bank_ports = (uint32_t)machine->bank_ports,

@@ -36,8 +36,10 @@ typedef struct {
   IssueConfig issue;
   LdstConfig ldst;
   const Machine *machine;
+  uint32_t sub_cores; // see machine_sub_cores
   Port lenders[PORT_COUNT];
   uint8_t copies[PORT_COUNT];                       // see route_port_copies
+  uint8_t units[PORT_COUNT];                        // see route_port_units
   uint8_t producers[PORT_COUNT];                    // the number that a port's results have in a Wait
   Delay bypasses[BYPASS_ROW + WAIT_PRODUCER_LIMIT]; // see config_bypass
 } SmConfig;

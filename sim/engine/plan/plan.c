@@ -20,11 +20,11 @@ static bool is_general(Operand operand) { return operand.count && operand.first 
 static bool is_predicate(Operand operand) { return operand.count && operand.first < REGISTER_COPY_GROUP; }
 
 // The time for which the instruction holds its scheduler's share of a pipe's lanes.
-static Fine pipe_time(const Planner *planner, Port port) {
+// The time that the instruction takes on one of so many equal parts of a pipe's lanes.
+static Fine pipe_time(const Planner *planner, Port port, uint32_t parts) {
   if (!port_is_pipe(port)) return 0;
   uint64_t work = route_work(planner->machine, planner->instruction);
-  return fine_duration((double)(work * planner->config->copies[port]),
-                       (double)route_unit_lanes(planner->machine, (Unit)port));
+  return fine_duration((double)(work * parts), (double)route_unit_lanes(planner->machine, (Unit)port));
 }
 
 static Path path_of(Class kind, Port port) {
@@ -47,8 +47,8 @@ static void plan_ports(const Planner *planner, Op *op) {
   op->lender = planner->config->lenders[op->port];
   op->ports = port_bit(op->port) | port_bit(op->lender);
   op->path = (uint8_t)path_of(op->kind, op->port);
-  op->port_time = pipe_time(planner, op->port);
-  op->lender_time = pipe_time(planner, op->lender);
+  op->port_time = pipe_time(planner, op->port, planner->config->copies[op->port]);
+  op->lender_time = pipe_time(planner, op->lender, planner->config->copies[op->lender]);
   op->port_stall = (uint8_t)stall_of(op->port);
   op->waits_for_ldst_queue = port_is_pipe(op->port) && unit_kind((Unit)op->port) == UNIT_KIND_CONSTANT;
 }
@@ -120,7 +120,9 @@ static void plan_gap(const Planner *planner, Op *op) {
 // A result is not ready before its last lane has been through the pipe. A tensor core's latency only starts then.
 static void plan_latency(const Planner *planner, Op *op) {
   const Machine *machine = planner->machine;
-  Cycle held = cycle_after(max64(op->port_time, op->lender_time));
+  const uint8_t *units = planner->config->units;
+  Cycle held = cycle_after(
+      max64(pipe_time(planner, op->port, units[op->port]), pipe_time(planner, op->lender, units[op->lender])));
   Cycle latency =
       (Cycle)(planner->instruction->flags & FLAG_REMOTE ? machine->remote_shared_latency : planner->route.latency);
   latency = op->port == UNIT_tensor ? held + latency : max64(held, latency);

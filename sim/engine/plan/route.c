@@ -26,11 +26,15 @@ Port route_lender(const Machine *m, Port port) {
 }
 
 // All schedulers pool a pipe that cannot be divided evenly among them.
-uint32_t route_port_copies(const Machine *m, Port port) {
+uint32_t route_port_units(const Machine *m, Port port) {
   if (port == PORT_LOAD_CREDIT || port == PORT_STORE_CREDIT) return 1;
   if (!port_is_pipe(port)) return (uint32_t)m->schedulers;
   if (route_unit_lanes(m, (Unit)port) < m->schedulers || m->schedulers % m->schedulers_per_unit) return 1;
   return (uint32_t)(m->schedulers / m->schedulers_per_unit);
+}
+
+uint32_t route_port_copies(const Machine *m, Port port) {
+  return m->warp_binding == BINDING_NONE && port_is_pipe(port) ? 1 : route_port_units(m, port);
 }
 
 static Route direct(uint32_t port, int64_t latency) { return (Route){(Port)port, latency, 1, NULL}; }

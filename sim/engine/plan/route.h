@@ -25,5 +25,8 @@ uint64_t route_work(const Machine *machine, const Instruction *instruction);
 // Results per cycle per SM; 0 if the machine lacks the unit, or if the unit has no lanes.
 int64_t route_unit_lanes(const Machine *machine, Unit unit);
 Port route_lender(const Machine *machine, Port port); // or PORT_NONE
-// How many copies of a port an SM has. Scheduler s uses copy s mod that.
+// Into how many units an SM's share of a port is divided. An instruction runs on the lanes of one.
+uint32_t route_port_units(const Machine *machine, Port port);
+// How many copies of a port an SM has. Scheduler s uses copy s mod that. Each unit has a copy, except in a fully
+// connected SM, where one copy of a pipe books the turns of all its units.
 uint32_t route_port_copies(const Machine *machine, Port port);

@@ -5,19 +5,18 @@
 // or every second with issue_period=2. HOT, APART, RARELY and USUALLY in the rules are only hints to the compiler.
 #include "sim/engine/reference/reference.h"
 
-#include "sim/engine/issue/issue.h"
+#include "sim/engine/issue/turn.h"
 
 // Of the warps that can issue now, the first in the policy's order does.
 static void tick_scheduler(Sm *sm, Scheduler *scheduler, Cycle now) {
-  const IssueConfig *config = sm_issue_config(sm);
   Candidate first = NO_CANDIDATE;
   for (uint32_t slot = 0; slot < scheduler->slot_count; slot++) {
-    if (scheduler_issue_cycle(scheduler, config, scheduler->warps[slot]) > now) continue;
+    if (turn_first_cycle(sm, scheduler, scheduler->warps[slot]) > now) continue;
     Priority priority = sm->setup->policy.priority(scheduler, sm_machine(sm), slot);
     assert(priority <= PRIORITY_REFUSED);
     first = min32(first, candidate_of(priority, slot));
   }
-  if (candidate_slot(first) != NO_SLOT) issue(sm, config, scheduler, candidate_slot(first), now);
+  if (candidate_slot(first) != NO_SLOT) turn_take(sm, scheduler, candidate_slot(first), now);
 }
 
 // Loads come back before the schedulers choose, so a warp can use its data in the cycle in which they arrive.
@@ -26,6 +25,7 @@ static void step_sm(Sm *sm, Cycle now) {
   ldst_take_answers(sm);
   while (pending_next_arrival(&sm->pending) == now) complete_arrival(sm, now);
   if (next_tick(config, now) != now) return;
+  limit_admit_warps(sm, now);
   uint32_t first = sm_first_scheduler(sm, now);
   for (uint32_t i = 0; i < config->schedulers; i++)
     tick_scheduler(sm, &sm->schedulers[(first + i) % config->schedulers], now);

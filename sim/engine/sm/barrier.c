@@ -33,6 +33,12 @@ void barrier_arrive(Sm *sm, Warp *warp, const Op *op, Cycle now) {
   if (wait_signal(&barrier->arrivals, wait_at(barrier_count_arrival(sm, warp, now)))) open_barrier(sm, barrier);
 }
 
+bool barriers_hold(const Sm *sm, const Warp *warp) {
+  for (uint32_t i = 0; i < sm->setup->layout.barriers; i++)
+    if (set_has(&sm_block_of(sm, warp)->barriers[i].waiting, warp->slot)) return true;
+  return false;
+}
+
 void barriers_note_exit(Sm *sm, const Warp *warp, Cycle now) {
   for (uint32_t i = 0; i < sm->setup->layout.barriers; i++) {
     Barrier *barrier = &sm_block_of(sm, warp)->barriers[i];

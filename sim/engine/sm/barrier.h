@@ -10,3 +10,5 @@ Cycle barrier_count_arrival(Sm *sm, const Warp *warp, Cycle now);
 void barrier_arrive(Sm *sm, Warp *warp, const Op *op, Cycle now);
 // Call it when the warp has issued its last instruction.
 void barriers_note_exit(Sm *sm, const Warp *warp, Cycle now);
+// Whether the warp waits at a barrier at which others have yet to arrive.
+bool barriers_hold(const Sm *sm, const Warp *warp);

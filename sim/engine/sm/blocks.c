@@ -11,7 +11,7 @@ static void rank_last(Sm *sm, Block *block) {
   uint32_t gap = block->rank;
   for (uint32_t slot = 0; slot < block_slots; slot++)
     sm->residency.blocks[slot].rank -= sm->residency.blocks[slot].rank > gap;
-  for (uint32_t number = 0; number < sm_issue_config(sm)->schedulers; number++) {
+  for (uint32_t number = 0; number < sm->setup->config.sub_cores; number++) {
     uint32_t *ranks = sm->schedulers[number].order.block_rank;
     for (size_t slot = 0, end = round_up(sm->schedulers[number].slot_count, SLOT_CHUNK); slot < end; slot++)
       ranks[slot] -= ranks[slot] > gap;
@@ -20,10 +20,35 @@ static void rank_last(Sm *sm, Block *block) {
 }
 
 static void bind_to_scheduler(Sm *sm, const Block *block, uint32_t slot) {
-  uint32_t schedulers = sm_issue_config(sm)->schedulers;
-  WarpOrder *order = &sm->schedulers[slot % schedulers].order;
-  order->block_rank[slot / schedulers] = block->rank;
-  order->recency[slot / schedulers] = 0;
+  uint32_t sub_cores = sm->setup->config.sub_cores;
+  WarpOrder *order = &sm->schedulers[slot % sub_cores].order;
+  order->block_rank[slot / sub_cores] = block->rank;
+  order->recency[slot / sub_cores] = 0;
+}
+
+// Each run of as many warps as there are schedulers takes its slots in a random order. So every scheduler gets as many
+// warps as it would in turn, but a pattern in the warps' numbers does not fall on one of them.
+static void shuffle_slots(const Sm *sm, const Block *block, uint8_t *slots, uint32_t count) {
+  uint64_t seed = mix64((uint64_t)sm_machine(sm)->layout_seed << 32 | block_number_in_launch(block));
+  for (uint32_t number = 0; number < count; number++) {
+    uint32_t earlier = number % sm_issue_config(sm)->schedulers; // warps of its run
+    uint32_t other = number - (uint32_t)(mix64(seed + number) % (earlier + 1));
+    uint8_t slot = slots[number];
+    slots[number] = slots[other];
+    slots[other] = slot;
+  }
+}
+
+// Takes the lowest free slots, and gives the one for each of the block's warps. A slot decides its warp's scheduler.
+static void take_slots(Sm *sm, Block *block, uint8_t *slots, uint32_t count) {
+  for (uint32_t number = 0, slot = 0; number < count; number++) {
+    while (set_has(&sm->residency.occupied, slot)) slot++;
+    assert(slot < sm->setup->layout.warp_slots);
+    set_add(&sm->residency.occupied, slot);
+    set_add(&block->warps, slot);
+    slots[number] = (uint8_t)slot;
+  }
+  if (sm_machine(sm)->warp_binding == BINDING_SHUFFLED) shuffle_slots(sm, block, slots, count);
 }
 
 // Puts warp `number` of a block into a free slot. It can issue from `start` on.
@@ -57,12 +82,11 @@ static void start_warps(Sm *sm, uint32_t block_slot, Cycle first_issue) {
   Cycle interval = (Cycle)sm_machine(sm)->warp_start_interval;
   uint32_t block_shift;
   const Stream *streams = kernel_block(kernel, block->number, &block_shift);
-  uint32_t slot = 0;
-  for (uint32_t number = 0; number < kernel->warps; number++) {
-    while (set_has(&sm->residency.occupied, slot)) slot++;
-    assert(slot < sm->setup->layout.warp_slots);
-    set_add(&sm->residency.occupied, slot);
-    set_add(&block->warps, slot);
+  uint32_t count = kernel->warps;
+  uint8_t slots[WARP_LIMIT];
+  take_slots(sm, block, slots, count);
+  for (uint32_t number = 0; number < count; number++) {
+    uint32_t slot = slots[number];
     bind_to_scheduler(sm, block, slot);
     Stream stream = streams[number];
     stream.shift += block_shift;

@@ -13,7 +13,7 @@ typedef struct {
 enum { ORDER_ARRAYS = 3 }; // in a WarpOrder
 
 static uint32_t padded_slots(const SmSetup *setup) {
-  return (uint32_t)round_up(divide_up(setup->layout.warp_slots, setup->config.issue.schedulers), SLOT_CHUNK);
+  return (uint32_t)round_up(divide_up(setup->layout.warp_slots, setup->config.sub_cores), SLOT_CHUNK);
 }
 
 // While the SM has no memory, this only adds up the size.
@@ -26,7 +26,7 @@ static void *carve(Sm *sm, size_t count, size_t size) {
 static Arrays carve_all(Sm *sm) {
   const SmLayout *layout = &sm->setup->layout;
   const SmConfig *config = &sm->setup->config;
-  size_t slots = config->issue.schedulers * padded_slots(sm->setup);
+  size_t slots = config->sub_cores * padded_slots(sm->setup);
   Arrays arrays;
   sm->memory_bytes = 0;
   sm->schedulers = carve(sm, config->issue.schedulers, sizeof *sm->schedulers);
@@ -60,14 +60,15 @@ static void create_scheduler(Sm *sm, uint32_t number, const Arrays *arrays, Cycl
   const SmConfig *config = &sm->setup->config;
   Scheduler *scheduler = &sm->schedulers[number];
   uint32_t slots = padded_slots(sm->setup);
-  uint32_t *order = arrays->orders + number * slots * ORDER_ARRAYS;
+  uint32_t sub_core = number % config->sub_cores;
+  uint32_t *order = arrays->orders + sub_core * slots * ORDER_ARRAYS;
   scheduler->number = number;
   scheduler->idle_from = start;
   scheduler->order =
       (WarpOrder){.block_rank = order, .recency = order + slots, .active = order + 2 * slots, .last = NO_SLOT};
   scheduler->queue.departures = arrays->queues + number * config->ldst.queue_length;
-  scheduler->warps = arrays->scheduler_warps + number * slots;
-  for (uint32_t slot = number; slot < sm->setup->layout.warp_slots; slot += config->issue.schedulers)
+  scheduler->warps = arrays->scheduler_warps + sub_core * slots;
+  for (uint32_t slot = sub_core; slot < sm->setup->layout.warp_slots; slot += config->sub_cores)
     scheduler->warps[scheduler->slot_count++] = sm_warp(sm, slot);
   connect_ports(sm, scheduler, arrays->port_times);
 }
@@ -94,6 +95,7 @@ void sm_begin_round(Sm *sm, Bulk *round_memory, Cycle start) {
     create_scheduler(sm, number, &arrays, start);
   sm->arbiter = (Arbiter){.cycle = NEVER};
   sm->woken = NULL;
+  memset(&sm->admitted, sm_machine(sm)->warp_limit ? 0 : UINT8_MAX, sizeof sm->admitted);
   sm->residency.activity.from = NEVER;
 }
 

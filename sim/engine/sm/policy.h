@@ -46,16 +46,20 @@ static inline Priority priority_oldest_block(const Scheduler *scheduler, const M
 static inline Priority priority_active_set(const Scheduler *scheduler, const Machine *machine, size_t slot) {
   const WarpOrder *order = &scheduler->order;
   if (order->active[slot]) return priority_round_robin(scheduler, machine, slot);
-  return order->active_count < machine->active_warps ? WARP_LIMIT + order->block_rank[slot] : PRIORITY_REFUSED;
+  int64_t room = machine->active_warps * machine_sub_core_schedulers(machine);
+  return order->active_count < room ? WARP_LIMIT + order->block_rank[slot] : PRIORITY_REFUSED;
+}
+
+static inline void set_active(WarpOrder *order, uint32_t slot, bool is_active) {
+  order->active_count += is_active - order->active[slot];
+  order->active[slot] = is_active;
 }
 
 // A warp leaves the active set when it ends, waits at any kind of barrier, or needs a load that is not back.
 static inline void update_active_set(Scheduler *scheduler, uint32_t slot, const Op *op, Cycle now) {
-  WarpOrder *order = &scheduler->order;
   const Warp *warp = scheduler->warps[slot];
   bool stays = warp->op && !wait_is_pending(warp->ready) && !op->waits_at_barrier && !warp_awaits_memory(warp, now);
-  order->active_count += stays - order->active[slot];
-  order->active[slot] = stays;
+  set_active(&scheduler->order, slot, stays);
 }
 
 static inline SchedulingPolicy policy_named(Policy policy) {

@@ -9,7 +9,7 @@ void report_issue(const Sm *sm, const Warp *warp, Cycle now, bool coissued) {
   IssueEvent event = {.application = block->launch->application,
                       .launch = block->launch->number,
                       .sm = sm->number,
-                      .scheduler = warp->slot % sm_issue_config(sm)->schedulers,
+                      .scheduler = sm_is_fully_connected(sm) ? ANY_SCHEDULER : warp->slot % sm->setup->config.sub_cores,
                       .block = block_number_in_launch(block),
                       .warp = warp->details->number,
                       .slot = warp->slot,

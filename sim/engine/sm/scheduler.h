@@ -1,5 +1,6 @@
 // A warp scheduler. The warp in slot w of the SM belongs to scheduler w mod `schedulers`, where it has the scheduler
-// slot w / `schedulers`. In each tick a scheduler may issue from one warp that is ready and whose ports are free.
+// slot w / `schedulers`. In a fully connected SM it belongs to all of them, in the scheduler slot w, and they share one
+// WarpOrder. In each tick a scheduler may issue from one warp that is ready and whose ports are free.
 #pragma once
 #include "sim/engine/sm/ldst_queue.h"
 #include "sim/engine/sm/register_banks.h"

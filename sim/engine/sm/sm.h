@@ -113,6 +113,7 @@ typedef struct {
   Arbiter arbiter;
   Warp *woken; // a list of the warps that have become ready other than by issuing; see sm_take_woken
   Residency residency;
+  WarpSet admitted;         // the slots that warp_limit lets issue in this tick
   struct AsyncUnits *async; // NULL unless layout.has_async
 
   // Kept from round to round
@@ -129,10 +130,18 @@ HOT const IssueConfig *sm_issue_config(const Sm *sm) { return &sm->setup->config
 HOT const LdstConfig *sm_ldst_config(const Sm *sm) { return &sm->setup->config.ldst; }
 HOT Warp *sm_warp(const Sm *sm, uint32_t slot) { return (Warp *)(sm->warps + slot * sm->warp_bytes); }
 HOT Block *sm_block_of(const Sm *sm, const Warp *warp) { return &sm->residency.blocks[warp->block_slot]; }
+HOT bool sm_is_fully_connected(const Sm *sm) { return sm->setup->config.sub_cores < sm_issue_config(sm)->schedulers; }
 
 // The scheduler that chooses first in this cycle. The others follow in the order of their numbers, going round.
 HOT uint32_t sm_first_scheduler(const Sm *sm, Cycle now) {
   return sm->arbiter.cycle == now ? sm->arbiter.first_before : sm->arbiter.first;
+}
+
+// Call it after changing a scheduler's WarpOrder. In a fully connected SM, all schedulers go by the same.
+static inline void sm_share_order(Sm *sm, const Scheduler *changed) {
+  if (!sm_is_fully_connected(sm)) return;
+  for (uint32_t number = 0; number < sm_issue_config(sm)->schedulers; number++)
+    sm->schedulers[number].order = changed->order;
 }
 
 // Call it after signalling a counter that the warp may be waiting for.

@@ -18,6 +18,11 @@ static inline bool set_is_empty(const WarpSet *set) {
   return !any;
 }
 
+static inline WarpSet set_without(WarpSet set, const WarpSet *removed) {
+  for (uint32_t i = 0; i < WARP_SET_WORDS; i++) set.words[i] &= ~removed->words[i];
+  return set;
+}
+
 // The lowest slot from `slot` on that is in the set, or NO_WARP.
 static inline uint32_t set_next(const WarpSet *set, uint32_t slot) {
   for (; slot < WARP_LIMIT; slot = (slot | 63) + 1)

@@ -98,7 +98,8 @@ static void the_engine_agrees_with_the_plain_model(void **state) {
   assert_in_range(compared, seeds * 3 / 4, seeds);
   assert_in_range(paired, seeds / 10, seeds);
   assert_in_range(crowded, seeds / 500, seeds);
-  for (Stall cause = 0; cause < STALL_COUNT; cause++) assert_in_range(stalled[cause], seeds / 100, seeds);
+  for (Stall cause = 0; cause < STALL_COUNT; cause++)
+    if (cause != STALL_warp_limit) assert_in_range(stalled[cause], seeds / 100, seeds); // the plain model has no limit
 }
 
 int main(void) {

@@ -31,7 +31,7 @@ typedef struct {
 static void draw_machine(Point *point) {
   Random *random = &point->random;
   point->machine = one_in(random, 8) ? random_machine(random) : random_machine_for(random, &point->program);
-  point->machine.max_cycles = BUDGET_CYCLES;
+  point->machine.max_cycles = BUDGET_CYCLES / machine_sub_core_schedulers(&point->machine); // each visits all warps
 }
 
 static void deal_launches(Point *point) {
@@ -244,7 +244,10 @@ static void set_to_end(Point *point, const Param *param, bool high) {
   require(point, machine_set(&point->machine, param, value, &error));
   point->machine.warmup = (int64_t)min64((uint64_t)point->machine.warmup, 3);
   point->machine.grid_scale = (int64_t)min64((uint64_t)point->machine.grid_scale, 5);
-  point->machine.max_cycles = (int64_t)min64((uint64_t)point->machine.max_cycles, BUDGET_CYCLES);
+  uint64_t budget = BUDGET_CYCLES;
+  for (size_t i = 0; i < point->program.count; i++) // with block clusters, the reference loop visits every SM
+    if (point->launches[i].cluster_size > 1) budget = BUDGET_CYCLES / divide_up((uint64_t)point->machine.sms, 16);
+  point->machine.max_cycles = (int64_t)min64((uint64_t)point->machine.max_cycles, budget);
 }
 
 // Each end of each range in turn, together with an end of some other range.
