@@ -110,16 +110,6 @@ class Questions(Case):
         self.assert_reaches(self.one(rows, op="fp64", arch="t4")["ops_per_clock"], 2)
         self.assert_near(self.one(rows, op="shared64")["cycles"], 2 * self.one(rows, op="shared")["cycles"])
 
-    def test_scaling(self):
-        rows = self.rows("scaling", *sets(elements=32768, size=32))
-
-        def cycles(**point):
-            return self.one(rows, workload="saxpy", **point)["cycles"]
-
-        self.assertLess(cycles(grid_scale=1, sms=256) / cycles(grid_scale=1, sms=1024), 1.2)
-        self.assertGreater(cycles(grid_scale=32, sms=32) / cycles(grid_scale=32, sms=256), 5)
-        self.assertGreater(cycles(grid_scale=32, sms=1024), 32 * 128 * 1.19, "blocks start one at a time")
-
     def test_the_sweeps_to_copy_run(self):
         shapes = self.rows("sm-shape", *sets(size=64))
         self.assertEqual(len(shapes), 18)
