@@ -13,6 +13,7 @@ typedef struct {
 // Returns when the first of the other admitted warps has its operands, which is NEVER or more if that is not known.
 static Cycle list_ready_warps(const Sm *sm, ReadyList *lists, Cycle now) {
   uint32_t sub_cores = sm->setup->config.sub_cores;
+  assert(sub_cores);
   for (uint32_t i = 0; i < sub_cores; i++) lists[i].count = 0;
   Cycle next = NEVER;
   for (uint32_t word = 0; word < WARP_SET_WORDS; word++)
