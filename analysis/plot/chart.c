@@ -8,12 +8,12 @@
 static const double WIDE_RATIO = 20;
 static const double WIDE_COLOUR_RATIO = 8;
 
-static const AxisRange EMPTY_RANGE = {INFINITY, -INFINITY, false};
+static const AxisRange EMPTY_RANGE = {.least = INFINITY, .most = -INFINITY};
 
 const char *const chart_kind_words[CHART_KIND_COUNT] = {"lines", "bars", "heat", "pareto", "stalls"};
 
 Scale chart_scale(Arena *arena, const Column *column, const uint32_t *rows, size_t count) {
-  Scale scale = {prose_axis(arena, column), arena_alloc(arena, count + 1, sizeof(char *)), NULL, count};
+  Scale scale = {column->name, prose_axis(arena, column), arena_alloc(arena, count + 1, sizeof(char *)), NULL, count};
   if (column->kind != VALUE_WORD) scale.numbers = arena_alloc(arena, count + 1, sizeof(double));
   for (size_t i = 0; i < count; i++) {
     scale.names[i] = prose_label(arena, prose_value(arena, column_get(column, rows[i])), CHART_NAME_LIMIT);
@@ -55,8 +55,8 @@ AxisRange axis_range_of(const Column *column, size_t row_count) {
 
 static AxisRange parameter_range(const Chart *chart) {
   const Scale *x = &chart->x;
-  AxisRange linear = {x->numbers[0], x->numbers[x->count - 1], false};
-  AxisRange logarithmic = {linear.least, linear.most, true};
+  AxisRange linear = {.least = x->numbers[0], .most = x->numbers[x->count - 1]};
+  AxisRange logarithmic = {linear.least, linear.most, .is_log = true};
   if (linear.least <= 0 || x->count < 3) return linear;
   bool doubles = true;
   for (size_t i = 1; i < x->count; i++) {
@@ -80,5 +80,5 @@ void chart_measure(Chart *chart) {
         chart->value_range.least > 0 && chart->value_range.most >= WIDE_COLOUR_RATIO * chart->value_range.least;
   if (chart->kind == CHART_BARS) chart->value_range.is_log = false; // a bar's length must be its value
   if (chart->kind == CHART_LINES)
-    chart->x_range = chart->x.numbers ? parameter_range(chart) : (AxisRange){0, (double)chart->x.count - 1, false};
+    chart->x_range = chart->x.numbers ? parameter_range(chart) : (AxisRange){.most = (double)chart->x.count - 1};
 }

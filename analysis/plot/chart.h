@@ -11,6 +11,7 @@ extern const char *const chart_kind_words[CHART_KIND_COUNT];
 
 // The values along one side of the grid.
 typedef struct {
+  const char *name;  // of its column, if it has numbers
   const char *label; // with the unit; NULL for the one series of a plot without groups
   const char **names;
   double *numbers; // rising; NULL for words
@@ -20,6 +21,7 @@ typedef struct {
 typedef struct {
   double x;
   double y;
+  double colour;
   uint32_t series;
 } Dot;
 
@@ -30,11 +32,13 @@ typedef struct {
   double least;
   double most;
   bool is_log;
+  bool is_least_fixed; // by the user, so the axis ends just there
+  bool is_most_fixed;
 } AxisRange;
 
 typedef struct {
   ChartKind kind;
-  const char *title;
+  const char *title; // empty for none
   const char *value_label;
   Phrases notes; // sentences on how the values came about
   Scale x;
@@ -48,14 +52,31 @@ typedef struct {
   Spread *spreads;     // of each value over layout_seed, or NULL
   bool ends_with_mean; // the last series is the mean of the others
 
+  // Stalls. Each x is a bar. Many bars stand upright in groups, and only the groups have their names drawn.
+  bool is_upright;
+  Scale groups;
+  size_t group_size;
+  const char *member_names; // of the bars in an upright group, such as "policy lrr, gto"; or NULL
+  size_t *places;           // for each bar, its group times group_size, plus its place in the group
+
   // A Pareto plot.
   Dots dots;
   Dots front;                // in the order of x
   bool has_front_per_series; // otherwise there is one front for all
+  const char *colour_label;  // NULL unless the dots' colours show a column
+  AxisRange colour_range;
+  bool colour_is_goal; // the front is then of three goals, and no line joins it
 } Chart;
 
 static inline double *chart_at(const Chart *chart, size_t series, size_t x) {
   return &chart->values[series * chart->x.count + x];
+}
+
+// For a picture whose title and notes stand elsewhere.
+static inline Chart chart_without_caption(Chart chart) {
+  chart.title = "";
+  chart.notes = (Phrases){0};
+  return chart;
 }
 
 // The column's values in the given rows, with room for one more.

@@ -87,9 +87,9 @@ static bool explain_failure(Received messages, Error *error) {
   while (messages.count && (unsigned char)messages.items[messages.count - 1] <= ' ') messages.count--;
   size_t start = messages.count;
   while (start && messages.items[start - 1] != '\n') start--;
-  return error_set(error, "gnuplot failed%s%.*s; warpfarm needs version 5 or later, and its cairo terminal for PNG",
-                   messages.count ? ": " : "", (int)(messages.count - start),
-                   messages.count ? messages.items + start : "");
+  return error_set(
+      error, "gnuplot failed%s%.*s; warpfarm needs version 5 or later, and its cairo terminals for PNG and PDF",
+      messages.count ? ": " : "", (int)(messages.count - start), messages.count ? messages.items + start : "");
 }
 
 static bool run(Gnuplot *gnuplot, Error *error) {
@@ -103,12 +103,23 @@ static bool run(Gnuplot *gnuplot, Error *error) {
   return (!status && gnuplot->picture.count) || explain_failure(gnuplot->messages, error);
 }
 
+// gnuplot's SVG has the layout's pixels in its viewBox, so the root element can give it any size on paper.
+static Drawing size_svg(Arena *arena, Drawing svg, const Layout *layout) {
+  const char *start = strstr(svg.bytes, " width="), *end = start ? strstr(start, "viewBox=") : NULL;
+  if (!end) return svg;
+  double points = layout->font_points / LAYOUT_FONT;
+  const char *sized = arena_printf(arena, "%.*s width=\"%.2fpt\" height=\"%.2fpt\" %s", (int)(start - svg.bytes),
+                                   svg.bytes, points * layout->width, points * layout->height, end);
+  return (Drawing){sized, strlen(sized)};
+}
+
 bool gnuplot_draw(Arena *arena, const Chart *chart, Canvas canvas, Drawing *drawing, Error *error) {
   char *script = NULL;
   size_t size = 0;
   FILE *out = open_memstream(&script, &size);
   if (!out) arena_fail(arena);
-  script_write(&(Script){arena, chart, canvas, out});
+  Layout layout = canvas.format == PICTURE_TEXT ? (Layout){0} : layout_make(arena, chart, canvas);
+  script_write(&(Script){arena, chart, canvas, layout, out});
   bool is_written = !ferror(out);
   if (fclose(out) || !is_written) arena_fail(arena);
   Gnuplot gnuplot = {.arena = arena, .unsent = script, .unsent_size = size};
@@ -116,5 +127,7 @@ bool gnuplot_draw(Arena *arena, const Chart *chart, Canvas canvas, Drawing *draw
   free(script);
   *VECTOR_ROOM(arena, gnuplot.picture, 1) = '\0';
   *drawing = (Drawing){gnuplot.picture.items, gnuplot.picture.count};
+  if (canvas.format == PICTURE_SVG && (canvas.width_inches > 0 || canvas.font_points > 0))
+    *drawing = size_svg(arena, *drawing, &layout);
   return ok;
 }

@@ -5,13 +5,20 @@
 typedef enum {
   PICTURE_SVG,
   PICTURE_PNG,
-  PICTURE_FIGURE, // SVG without title and notes, for a page that has its own
-  PICTURE_TEXT    // only the frame and what is in it, of lines or of a Pareto plot
+  PICTURE_PDF,
+  PICTURE_TEXT // only the frame and what is in it, of lines or of a Pareto plot
 } PictureFormat;
 
+typedef enum { KEY_ANYWHERE, KEY_RIGHT, KEY_TOP, KEY_NONE } KeyPlace;
+
+// What is 0 is chosen to suit the chart.
 typedef struct {
   PictureFormat format;
   int columns; // of text
+  double width_inches;
+  double height_inches;
+  double font_points;
+  KeyPlace key;
 } Canvas;
 
 typedef struct {

@@ -16,7 +16,7 @@ static Phrases list_drawable_rows(Plotter *plotter, const Sheet *sheet, uint32_t
   Arena *arena = plotter->arena;
   const Plot *plot = &plotter->plot;
   const Column *status = sheet_column(sheet, "status");
-  size_t not_ok = 0, no_x = 0, no_value = 0;
+  size_t not_ok = 0, no_x = 0, no_value = 0, no_colour = 0;
   for (uint32_t row = 0; row < sheet->table.row_count; row++) {
     if (!column_holds(status, row, "ok"))
       not_ok++;
@@ -24,6 +24,8 @@ static Phrases list_drawable_rows(Plotter *plotter, const Sheet *sheet, uint32_t
       no_x++;
     else if (plot->value && !isfinite(column_real(plot->value, row)))
       no_value++;
+    else if (plot->colour && !isfinite(column_real(plot->colour, row)))
+      no_colour++;
     else
       rows[plotter->row_count++] = row;
   }
@@ -32,13 +34,15 @@ static Phrases list_drawable_rows(Plotter *plotter, const Sheet *sheet, uint32_t
     prose_add(arena, &left, "%s that %s not ok", prose_count(arena, not_ok, plot->noun), not_ok > 1 ? "are" : "is");
   if (no_x) prose_add(arena, &left, "%s without %s", prose_count(arena, no_x, plot->noun), plot->x->name);
   if (no_value) prose_add(arena, &left, "%s without %s", prose_count(arena, no_value, plot->noun), plot->value->name);
+  if (no_colour)
+    prose_add(arena, &left, "%s without %s", prose_count(arena, no_colour, plot->noun), plot->colour->name);
   return left;
 }
 
 // Gives the sheet to draw from.
 static const Sheet *average_seeds(Plotter *plotter, const Sheet *sheet) {
   Plot *plot = &plotter->plot;
-  const Column **columns[] = {&plot->x, &plot->by, &plot->value};
+  const Column **columns[] = {&plot->x, &plot->by, &plot->value, &plot->colour};
   for (size_t i = 0; i < LENGTH(columns); i++)
     if (*columns[i] && seeds_are_told_apart_by((*columns[i])->name)) return sheet;
   plotter->seeds = seeds_average(sheet);
@@ -64,6 +68,7 @@ static bool pick_rows(Plotter *plotter, const Sheet *sheet, Error *error) {
   plot->x = picked(plotter, plot->x);
   plot->by = picked(plotter, plot->by);
   plot->value = picked(plotter, plot->value);
+  plot->colour = picked(plotter, plot->colour);
   return true;
 }
 
@@ -103,6 +108,7 @@ static const char *default_title(Arena *arena, const Plot *plot) {
   bool is_pareto = plot->kind == CHART_PARETO;
   const char *title = arena_printf(arena, "%s %s %s", plot->value ? plot->value->name : "Where the issue slots go,",
                                    is_pareto ? "against" : "by", plot->x->name);
+  if (plot->colour) return arena_printf(arena, "%s and %s", title, plot->colour->name);
   return plot->by ? arena_printf(arena, "%s%s%s", title, is_pareto ? ", by " : " and ", plot->by->name) : title;
 }
 

@@ -1,4 +1,4 @@
-// A dot for each row, and the Pareto front of x and the value. Of many dots, only some are drawn.
+// A dot for each row, and the Pareto front of x, the value and perhaps the colour. Of many dots, only some are drawn.
 #include "analysis/plot/plotter.h"
 
 #include "analysis/query/pareto.h"
@@ -8,8 +8,9 @@
 enum { DOT_LIMIT = 4000, FINEST_RASTER = 1024 };
 
 static Dot dot_of(const Plotter *plotter, uint32_t row) {
-  return (Dot){column_real(plotter->plot.x, row), column_real(plotter->plot.value, row),
-               group_of(plotter->series, row)};
+  const Plot *plot = &plotter->plot;
+  return (Dot){column_real(plot->x, row), column_real(plot->value, row),
+               plot->colour ? column_real(plot->colour, row) : 0, group_of(plotter->series, row)};
 }
 
 // Keeps the first row of each series in each cell of a square raster.
@@ -74,13 +75,22 @@ void plotter_fill_pareto(const Plotter *plotter) {
   Arena *arena = plotter->arena;
   const Plot *plot = &plotter->plot;
   Chart *chart = plotter->chart;
-  Goal pair[] = {{plot->x, plot->x_is_max}, {plot->value, plot->value_is_max}};
+  Goal all_goals[] = {
+      {plot->x, plot->x_is_max}, {plot->value, plot->value_is_max}, {plot->colour, plot->colour_is_max}};
+  chart->colour_is_goal = plot->colour && plot->colour->role == ROLE_METRIC;
+  Goals goals = {.items = all_goals, .count = chart->colour_is_goal ? 3 : 2};
+  Phrases phrases = {0};
+  for (size_t i = 0; i < goals.count; i++) *VECTOR_ADD(arena, phrases, 1) = goal_phrase(arena, goals.items[i]);
   bool has_several = chart->has_front_per_series = is_workload(plot->by); // as workloads do not compete
-  Rows front = find_fronts(plotter, (Goals){pair, 2, 2});
-  prose_add(arena, &chart->notes, "The front%s, for %s and %s, %s %s of %s.%s", has_several ? "s" : "",
-            goal_phrase(arena, pair[0]), goal_phrase(arena, pair[1]), has_several ? "have" : "has",
-            prose_count(arena, front.count, ""), prose_count(arena, plotter->row_count, plot->noun),
+  Rows front = find_fronts(plotter, goals);
+  prose_add(arena, &chart->notes, "The front%s, for %s, %s %s of %s.%s", has_several ? "s" : "",
+            prose_list(arena, phrases), has_several ? "have" : "has", prose_count(arena, front.count, ""),
+            prose_count(arena, plotter->row_count, plot->noun),
             plotter->row_count > DOT_LIMIT ? " Of those that lie close together, one is drawn." : "");
+  if (plot->colour) {
+    chart->colour_label = prose_axis(arena, plot->colour);
+    chart->colour_range = axis_range_of(plot->colour, plotter->row_count);
+  }
   chart->x_range = axis_range_of(plot->x, plotter->row_count);
   chart->value_range = axis_range_of(plot->value, plotter->row_count);
   Rows all = {arena_alloc(plotter->scratch, plotter->row_count, sizeof(uint32_t)), plotter->row_count};

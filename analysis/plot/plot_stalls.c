@@ -1,23 +1,23 @@
 // Stacked bars of where the issue slots go. Each cell that has rows is a bar. The chart's series are the issued slots,
-// the largest stalls, and the rest together.
+// the stalls that show, and the rest together. They are in the order of their columns in every chart.
 #include "analysis/plot/plotter.h"
 
+#include "analysis/plot/stall_style.h"
 #include "analysis/query/formula.h"
 #include "sim/base/bits.h"
 #include <math.h>
-#include <stdlib.h>
 
-enum { SERIES_LIMIT = 8 };
+enum { LYING_BAR_LIMIT = 32 };
 // The drawn rows do not line up with the blocks of a file, so a small batch would unpack most of those twice.
 enum { BATCH_ROWS = 16 * SHEET_BLOCK_ROWS };
 static const char STALL_PREFIX[] = "stall_";
-static const double LEAST_TOTAL = 0.01; // a cause whose shares add up to less is one of the rest
+static const double LEAST_SHARE = 0.01; // a cause that has less in every bar is one of the rest
 
 // The issued slots, or those of one cause of stalls.
 typedef struct {
   const Column *head;
   double *shares; // for each bar, the mean share of its points' slots
-  double total;   // over the bars
+  double largest; // of those
 } SlotUse;
 
 typedef VECTOR(SlotUse) SlotUses;
@@ -34,14 +34,25 @@ static const char *bar_name(const Plotter *plotter, size_t x, size_t series) {
 // The chart's x becomes the bars.
 static Groups make_bars(const Plotter *plotter, const size_t *rows_in_cell) {
   size_t *bar_of_cell = arena_alloc(plotter->scratch, plotter_cell_count(plotter), sizeof *bar_of_cell);
+  Chart *chart = plotter->chart;
   Phrases names = {0};
+  chart->places = arena_alloc(plotter->arena, plotter_cell_count(plotter), sizeof *chart->places);
   for (size_t x = 0; x < plotter->x.count; x++)
     for (size_t series = 0; series < plotter->series.count; series++) {
       size_t cell = series * plotter->x.count + x;
       bar_of_cell[cell] = names.count;
-      if (rows_in_cell[cell]) *VECTOR_ADD(plotter->arena, names, 1) = bar_name(plotter, x, series);
+      if (!rows_in_cell[cell]) continue;
+      chart->places[names.count] = x * plotter->series.count + series;
+      *VECTOR_ADD(plotter->arena, names, 1) = bar_name(plotter, x, series);
     }
-  plotter->chart->x = (Scale){plotter->chart->x.label, names.items, NULL, names.count};
+  chart->groups = chart->x;
+  chart->group_size = plotter->series.count;
+  chart->is_upright = names.count > LYING_BAR_LIMIT;
+  chart->x = (Scale){.label = chart->x.label, .names = names.items, .count = names.count};
+  if (chart->is_upright && plotter->plot.by)
+    chart->member_names = arena_printf(
+        plotter->arena, "%s %s", plotter->plot.by->name,
+        prose_join(plotter->arena, (Phrases){.items = chart->series.names, .count = chart->series.count}, ", "));
   Groups bars = {.codes = codes_make(plotter->scratch, plotter->row_count, names.count), .count = names.count};
   for (size_t row = 0; row < plotter->row_count; row++)
     codes_set(bars.codes, row, bar_of_cell[plotter_cell(plotter, row)]);
@@ -83,15 +94,15 @@ static SlotUses measure_uses(const Plotter *plotter, Groups bars) {
   for (SlotUse *use = uses.items; use < uses.items + uses.count; use++)
     for (size_t bar = 0; bar < bars.count; bar++) {
       use->shares[bar] /= (double)rows_in_bar[bar];
-      use->total += use->shares[bar];
+      use->largest = fmax(use->largest, use->shares[bar]);
     }
   return uses;
 }
 
-static int by_falling_total(const void *left, const void *right) {
-  const SlotUse *a = left, *b = right;
-  if (a->total != b->total) return a->total > b->total ? -1 : 1;
-  return (a->head > b->head) - (a->head < b->head);
+static void add_series(const Plotter *plotter, Phrases *names, const char *name, const double *shares) {
+  Chart *chart = plotter->chart;
+  memcpy(chart_at(chart, names->count, 0), shares, chart->x.count * sizeof *shares);
+  *VECTOR_ADD(plotter->arena, *names, 1) = name;
 }
 
 void plotter_fill_stalls(const Plotter *plotter) {
@@ -100,20 +111,21 @@ void plotter_fill_stalls(const Plotter *plotter) {
   size_t *rows_in_cell = arena_alloc(plotter->scratch, plotter_cell_count(plotter), sizeof *rows_in_cell);
   for (size_t row = 0; row < plotter->row_count; row++) rows_in_cell[plotter_cell(plotter, row)]++;
   SlotUses uses = measure_uses(plotter, make_bars(plotter, rows_in_cell));
-  qsort(uses.items + 1, uses.count - 1, sizeof *uses.items, by_falling_total);
-  chart->values = arena_alloc(plotter->arena, SERIES_LIMIT * chart->x.count, sizeof(double));
-  Phrases names = {0};
+  chart->values = arena_alloc(plotter->arena, (uses.count + 1) * chart->x.count, sizeof(double));
+  double *rest = arena_alloc(plotter->scratch, chart->x.count, sizeof *rest);
   bool has_rest = false;
-  for (size_t i = 0; i < uses.count && (!i || uses.items[i].total > 0); i++) {
-    const SlotUse *use = &uses.items[i];
-    if (!i) {
-      prose_add(plotter->arena, &names, "issued");
-    } else if (!has_rest) {
-      has_rest = names.count == SERIES_LIMIT - 1 || use->total < LEAST_TOTAL;
-      prose_add(plotter->arena, &names, "%s", has_rest ? "other" : use->head->name + strlen(STALL_PREFIX));
+  Phrases names = {0};
+  add_series(plotter, &names, "issued", uses.items->shares);
+  for (const SlotUse *use = uses.items + 1; use < uses.items + uses.count; use++) {
+    const StallStyle *style = stall_style_find(use->head->name + strlen(STALL_PREFIX));
+    if (style && use->largest >= LEAST_SHARE) {
+      add_series(plotter, &names, style->name, use->shares);
+      continue;
     }
-    for (size_t bar = 0; bar < chart->x.count; bar++) *chart_at(chart, names.count - 1, bar) += use->shares[bar];
+    has_rest |= use->largest > 0;
+    for (size_t bar = 0; bar < chart->x.count; bar++) rest[bar] += use->shares[bar];
   }
-  chart->series = (Scale){"", names.items, NULL, names.count};
+  if (has_rest) add_series(plotter, &names, "other", rest);
+  chart->series = (Scale){.label = "", .names = names.items, .count = names.count};
   chart_measure(chart);
 }

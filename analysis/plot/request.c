@@ -1,10 +1,11 @@
-// The columns choose the kind unless the request does: words along x make bars, a metric there makes a Pareto plot, z
-// or a swept parameter along y makes a heat map, and anything else makes lines.
+// The columns choose the kind unless the request does: words along x make bars, a metric there makes a Pareto plot, a
+// swept parameter along y makes a heat map, and anything else makes lines. With z, only two metrics are no heat map.
 #include "analysis/plot/request.h"
 
 #include "analysis/plot/plot.h"
 #include "analysis/query/designs.h"
 #include "analysis/query/goals.h"
+#include "sim/base/bits.h"
 #include <string.h>
 
 enum { NOT_GIVEN = -1 };
@@ -19,9 +20,8 @@ typedef struct {
   Chart *chart;
 } PlotPlanner;
 
-// Leaves *index as it is if there is no word.
-static bool find_word(Arena *arena, const char *flag, const char *word, const char *const *words, size_t count,
-                      int *index, Error *error) {
+bool plot_request_word(Arena *arena, const char *flag, const char *word, const char *const *words, size_t count,
+                       int *index, Error *error) {
   if (!word) return true;
   Phrases known = {0};
   for (size_t i = 0; i < count; i++) {
@@ -52,9 +52,14 @@ static bool check_names(const PlotPlanner *planner, Error *error) {
          check_name(rows, "-z", request->z, error) && check_name(rows, "--by", request->by, error);
 }
 
+static bool is_measured_number(const Column *head) {
+  return head && head->role == ROLE_METRIC && head->kind != VALUE_WORD;
+}
+
 static ChartKind guess_kind(const Sheet *rows, const PlotRequest *request) {
   const Column *x = table_find(&rows->table, request->x);
   const Column *y = request->y ? table_find(&rows->table, request->y) : NULL;
+  if (is_measured_number(x) && is_measured_number(y)) return CHART_PARETO;
   if (request->z || (y && column_is_choice(y) && x->role != ROLE_METRIC)) return CHART_HEAT;
   if (x->kind == VALUE_WORD) return CHART_BARS;
   return x->role == ROLE_METRIC ? CHART_PARETO : CHART_LINES;
@@ -68,7 +73,7 @@ static bool choose_kind(PlotPlanner *planner, Error *error) {
     kind = CHART_STALLS;
     request->y = NULL;
   }
-  if (!find_word(planner->arena, "--kind", request->kind, chart_kind_words, CHART_KIND_COUNT, &kind, error))
+  if (!plot_request_word(planner->arena, "--kind", request->kind, chart_kind_words, CHART_KIND_COUNT, &kind, error))
     return false;
   if (kind == CHART_STALLS && request->y) return error_set(error, "a plot of stalls takes no -y");
   if (kind == CHART_STALLS && !request->x) request->x = "workload";
@@ -79,8 +84,10 @@ static bool choose_kind(PlotPlanner *planner, Error *error) {
 
 static bool choose_value(PlotPlanner *planner, Error *error) {
   PlotRequest *request = &planner->request;
-  if (planner->plot.kind != CHART_HEAT) {
-    if (request->z) return error_set(error, "-z is for a heat map");
+  if (planner->plot.kind == CHART_PARETO) {
+    if (request->z && request->by) return error_set(error, "-z and --by would both colour the dots; give one of them");
+  } else if (planner->plot.kind != CHART_HEAT) {
+    if (request->z) return error_set(error, "-z is for a heat map or a Pareto plot");
   } else if (request->by) {
     if (request->z)
       return error_set(error, "a heat map has -x, -y and -z, and no room for --by; choose one value with --where");
@@ -103,9 +110,9 @@ static bool choose_sheet(PlotPlanner *planner, Error *error) {
   if (planner->plot.kind != CHART_PARETO || (by && !strcmp(by, "workload"))) return true;
   if (!designs_make(&planner->selection, designs, error)) return false;
   if (designs->workloads.count <= 1) return true;
-  if (!designs_check_mean(designs, planner->request.x, error) ||
-      !designs_check_mean(designs, planner->request.y, error))
-    return false;
+  const char *const names[] = {planner->request.x, planner->request.y, planner->request.z};
+  for (size_t i = 0; i < LENGTH(names); i++)
+    if (names[i] && !designs_check_mean(designs, names[i], error)) return false;
   const char *left_out = designs_left_out(designs, planner->request.where);
   if (!designs->sheet.table.row_count)
     return error_set(error, "nothing to plot, but --by workload may have something. %s", left_out ? left_out : "");
@@ -129,9 +136,14 @@ static bool load_columns(PlotPlanner *planner, Error *error) {
   plot->x = sheet_column(planner->sheet, request->x);
   if (request->y) plot->value = sheet_column(planner->sheet, request->y);
   if (request->by) plot->by = sheet_column(planner->sheet, request->by);
+  if (request->z && plot->kind == CHART_PARETO) {
+    plot->colour = sheet_column(planner->sheet, request->z);
+    plot->colour_is_max = goal_formula_is_max_by_default(planner->arena, request->z);
+  }
   plot->x_is_max = goal_formula_is_max_by_default(planner->arena, request->x);
   plot->value_is_max = request->y && goal_formula_is_max_by_default(planner->arena, request->y);
-  return (plot->kind != CHART_PARETO || check_numbers(plot->x, error)) && check_numbers(plot->value, error);
+  return (plot->kind != CHART_PARETO || check_numbers(plot->x, error)) && check_numbers(plot->value, error) &&
+         check_numbers(plot->colour, error);
 }
 
 static bool direct_goals(Plot *plot, Phrases names, bool is_max, Error *error) {
@@ -141,8 +153,11 @@ static bool direct_goals(Plot *plot, Phrases names, bool is_max, Error *error) {
       plot->x_is_max = is_max;
     else if (plot->kind == CHART_PARETO && !strcmp(name, plot->value->name))
       plot->value_is_max = is_max;
+    else if (is_measured_number(plot->colour) && !strcmp(name, plot->colour->name))
+      plot->colour_is_max = is_max;
     else
-      return error_set(error, "%s %s: that is not -x or -y of a Pareto plot", is_max ? "--max" : "--min", name);
+      return error_set(error, "%s %s: that is not -x, -y or a metric as -z of a Pareto plot",
+                       is_max ? "--max" : "--min", name);
   }
   return true;
 }
@@ -150,7 +165,7 @@ static bool direct_goals(Plot *plot, Phrases names, bool is_max, Error *error) {
 static bool select_points(SqlTables tables, PlotPlanner *planner, Error *error) {
   const PlotRequest *request = &planner->request;
   bool keeps_seeds = seeds_are_told_apart_by(request->x) || seeds_are_told_apart_by(request->y) ||
-                     seeds_are_told_apart_by(request->by);
+                     seeds_are_told_apart_by(request->z) || seeds_are_told_apart_by(request->by);
   if (!(keeps_seeds ? sql_select : seeds_select)(tables, request->where, &planner->selection, error)) return false;
   planner->selection.keeps_seeds = keeps_seeds;
   return true;
@@ -162,7 +177,8 @@ bool plot_request_chart(SqlTables tables, const PlotRequest *request, Chart *cha
   if (request->where) prose_add(arena, &chart->notes, "Only where %s.", request->where);
   if (request->baseline) prose_add(arena, &chart->notes, "The baseline is %s.", request->baseline);
   int combine = COMBINE_GEOMEAN;
-  if (!find_word(arena, "--combine", request->combine, combine_words, COMBINE_COUNT, &combine, error)) return false;
+  if (!plot_request_word(arena, "--combine", request->combine, combine_words, COMBINE_COUNT, &combine, error))
+    return false;
   PlotPlanner planner = {.arena = arena, .request = *request, .plot.combine = (Combine)combine, .chart = chart};
   bool ok = select_points(tables, &planner, error) && choose_kind(&planner, error) && choose_value(&planner, error) &&
             choose_sheet(&planner, error) && load_columns(&planner, error) &&

@@ -7,7 +7,7 @@
 typedef struct {
   const char *x;
   const char *y;        // a column, or "stalls"
-  const char *z;        // the colour of a heat map
+  const char *z;        // the colour of a heat map, or of a Pareto plot's dots
   const char *by;       // the column that gives the series
   const char *kind;     // one of chart_kind_words
   const char *combine;  // one of combine_words
@@ -18,4 +18,7 @@ typedef struct {
   Phrases minimised; // the axes of a Pareto plot on which less is better
 } PlotRequest;
 
+// Finds the word that follows a flag. It leaves *index as it is if there is no word.
+bool plot_request_word(Arena *arena, const char *flag, const char *word, const char *const *words, size_t count,
+                       int *index, Error *error);
 bool plot_request_chart(SqlTables tables, const PlotRequest *request, Chart *chart, Error *error);

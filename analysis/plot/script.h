@@ -1,17 +1,15 @@
 // A chart as a gnuplot script. script.c writes what each kind of chart draws, and script_frame.c what surrounds it.
 // Users' text enters a script only through script_quote and script_quote_tick. Data blocks hold nothing but numbers.
 #pragma once
-#include "analysis/plot/gnuplot.h"
+#include "analysis/plot/layout.h"
 
-enum {
-  SCRIPT_AXIS_CHARACTERS = 85,    // that fit along the x axis of a picture
-  SCRIPT_MARKED_POINT_LIMIT = 40, // on a line with more points, only some get a mark or a tick
-};
+enum { SCRIPT_MARKED_POINT_LIMIT = 40 }; // on a line with more points, only some get a mark or a tick
 
 typedef struct {
   Arena *arena;
   const Chart *chart;
   Canvas canvas;
+  Layout layout; // empty for text
   FILE *out;
 } Script;
 
@@ -28,9 +26,12 @@ const char *script_quote_tick(Arena *arena, const char *text);
 void script_write_frame(const Script *script);
 // `axis` is "x", "y" or "cb". `margin` is a share of the axis.
 void script_write_range(const Script *script, const char *axis, AxisRange range, double margin);
-// The y axis of lines and bars, which starts at zero unless it is logarithmic.
+// The y axis of lines and bars, which starts at zero unless it is logarithmic or the user has said otherwise.
+double script_value_floor(const Script *script);
 void script_write_value_range(const Script *script, double margin);
 // At most `room` of the scale's names, at `numbers`, or at 0, 1, 2 and so on if that is NULL.
 void script_write_named_ticks(const Script *script, char axis, const Scale *scale, const double *numbers, size_t room);
-// The width of the longest name, in characters.
-size_t script_longest_name(const Scale *scale);
+// The colour bar, beside the plot.
+void script_write_colour_box(const Script *script, const char *label, AxisRange range);
+// gnuplot's size for a mark that has this size in an SVG.
+double script_mark_size(const Script *script, double size);

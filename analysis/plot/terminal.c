@@ -3,6 +3,7 @@
 #include "analysis/plot/terminal.h"
 
 #include "analysis/plot/gnuplot.h"
+#include "analysis/plot/stall_style.h"
 #include "sim/base/bits.h"
 #include "sim/io/unicode.h"
 #include <math.h>
@@ -11,7 +12,6 @@
 enum { LEAST_BAR = 20, HEAT_CELL_WIDTH = 11 }; // in columns
 static const char *const SHADES[] = {"\u00b7", "\u2591", "\u2592", "\u2593", "\u2588"};
 static const char *const EIGHTHS[] = {"", "\u258f", "\u258e", "\u258d", "\u258c", "\u258b", "\u258a", "\u2589"};
-static const char STALL_MARKS[] = "#=o+x~:.";
 
 typedef struct {
   Arena *arena;
@@ -82,12 +82,14 @@ static void print_stalls(TextPlot *plot) {
     char *bar = arena_alloc(plot->arena, (size_t)room + 1, 1);
     double end = 0;
     for (size_t i = 0, length = 0; i < chart->series.count; i++)
-      for (end += *chart_at(chart, i, x); (double)length + 0.5 < fmin(end, 1) * room;) bar[length++] = STALL_MARKS[i];
+      for (end += *chart_at(chart, i, x); (double)length + 0.5 < fmin(end, 1) * room;)
+        bar[length++] = stall_style_find(chart->series.names[i])->mark;
     bars[x].word = bar;
   }
   table_print(&table, plot->out);
   for (size_t i = 0; i < chart->series.count; i++)
-    prose_add(plot->arena, &plot->key, "%c\u00a0%s", STALL_MARKS[i], chart->series.names[i]);
+    prose_add(plot->arena, &plot->key, "%c\u00a0%s", stall_style_find(chart->series.names[i])->mark,
+              chart->series.names[i]);
 }
 
 static const char *shade(const Chart *chart, double value) {
@@ -176,7 +178,8 @@ bool terminal_print(Arena *arena, const Chart *chart, int columns, FILE *out, Er
   TextPlot plot = {arena, chart, columns, out, {0}};
   Drawing drawing = {"", 0};
   bool has_frame = chart->kind == CHART_LINES || chart->kind == CHART_PARETO;
-  if (has_frame && !gnuplot_draw(arena, chart, (Canvas){PICTURE_TEXT, columns}, &drawing, error)) return false;
+  if (has_frame && !gnuplot_draw(arena, chart, (Canvas){PICTURE_TEXT, .columns = columns}, &drawing, error))
+    return false;
   fprintf(out, "%s\n\n", one_line(&plot, chart->title));
   if (has_frame) print_frame(&plot, drawing.bytes);
   if (chart->kind == CHART_BARS) print_bars(&plot);

@@ -40,7 +40,7 @@ static void fill_curve(const Study *study, const Curve *curve, size_t workload_c
   for (size_t i = 0; i < workload_count; i++)
     *VECTOR_ADD(arena, names, 1) = prose_label(arena, study->designs.workloads.items[i], CHART_NAME_LIMIT);
   *VECTOR_ADD(arena, names, 1) = "geomean";
-  chart->series = (Scale){workload_count ? "workload" : NULL, names.items, NULL, names.count};
+  chart->series = (Scale){.label = workload_count ? "workload" : NULL, .names = names.items, .count = names.count};
   chart->ends_with_mean = workload_count > 0;
   chart_make_values(arena, chart);
   double sign = study->is_speed || study->goal.is_max ? 1 : -1;

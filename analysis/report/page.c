@@ -99,7 +99,8 @@ static bool put_figures(Html html, const Study *study, Error *error) {
   for (size_t i = 0; i < charts.count; i++) {
     const Chart *chart = &charts.items[i];
     Drawing drawing;
-    if (!gnuplot_draw(html.arena, chart, (Canvas){.format = PICTURE_FIGURE}, &drawing, error)) {
+    Chart bare = chart_without_caption(*chart);
+    if (!gnuplot_draw(html.arena, &bare, (Canvas){.format = PICTURE_SVG}, &drawing, error)) {
       html_line(html, "<p>Plots are missing here: ", error->message, ".</p>\n");
       return false;
     }

@@ -1,9 +1,5 @@
-"""`plot` in each kind and format, and `report` in a real browser. Every name here is one that needs quoting.
+"""`plot` in each kind and format, and `report` in a real browser. Every name here is one that needs quoting."""
 
-Pictures are tested with the gnuplot on PATH, and with each that TEST_GNUPLOTS names, separated by colons.
-"""
-
-import contextlib
 import html
 import itertools
 import json
@@ -15,13 +11,11 @@ import string
 import struct
 import subprocess
 import unittest
-from pathlib import Path
 from unittest import mock
-from xml.etree import ElementTree
 
-from harness import Case, sets
+from drawing import GNUPLOTS, Drawing, svg_texts
+from harness import sets
 
-GNUPLOTS = [shutil.which("gnuplot"), *filter(None, os.environ.get("TEST_GNUPLOTS", "").split(":"))]
 SCRIPT = "</svg><script>ran=1</script>"
 WORKLOADS = ['it\'s `touch ran` "x"', SCRIPT]
 DESIGNS = ["=1+1 ]]>", "'; a_b^2 {x} @m", "100%s \\n $x", "R&D &lt; é '"]
@@ -58,26 +52,13 @@ document.title = JSON.stringify({
 </script>"""
 
 
-def svg_texts(svg):
-    """Without the joiner of no width that breaks up what gnuplot would not draw as it is."""
-    nodes = ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")
-    return ["".join(node.itertext()).strip().replace("\u2060", "") for node in nodes]
-
-
-class Pictures(Case):
+class Pictures(Drawing):
     def setUp(self):
         super().setUp()
         self.warpfarm("run", self.write("job.json", json.dumps(JOB, ensure_ascii=False)), "-o", "out.h5")
 
     def plot(self, options, *words, status=0):
         return self.warpfarm("plot", "out.h5", *options.split(), *words, status=status)
-
-    @contextlib.contextmanager
-    def using(self, gnuplot, case=""):
-        self.assertTrue(os.access(gnuplot, os.X_OK), gnuplot)
-        path = f"{Path(gnuplot).absolute().parent}:{os.environ['PATH']}"
-        with self.subTest(f"{gnuplot} {case}"), mock.patch.dict(os.environ, PATH=path, COLUMNS="100"):
-            yield
 
     def test_each_kind_in_each_format(self):
         for gnuplot, (kind, (options, expected)) in itertools.product(GNUPLOTS, KINDS.items()):
