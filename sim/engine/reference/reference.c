@@ -31,13 +31,14 @@ static void step_sm(Sm *sm, Cycle now) {
     tick_scheduler(sm, &sm->schedulers[(first + i) % config->schedulers], now);
 }
 
-// L2 works out the cycle of a request's answer as soon as the request leaves the SM.
+// L2 works out the cycle of a request's answer as soon as the request leaves the SM. A wide link sends several.
 static void step_link(Crossbar *crossbar, Sm *sm, Cycle now) {
-  if (link_next_departure(&sm->link) != now) return;
-  Request request;
-  Cycle *answer = link_depart(&sm->link, &request);
-  L2Place place = crossbar_locate(crossbar, &request);
-  *answer = crossbar_serve(crossbar, &request, &place);
+  while (link_next_departure(&sm->link) == now) {
+    Request request;
+    Cycle *answer = link_depart(&sm->link, &request);
+    L2Place place = crossbar_locate(crossbar, &request);
+    *answer = crossbar_serve(crossbar, &request, &place);
+  }
 }
 
 static void step_gpu(Gpu *gpu, Cycle now) {
