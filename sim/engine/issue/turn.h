@@ -9,7 +9,8 @@
 
 // The first tick in which the scheduler can issue from one of its warps, unless something changes.
 HOT Cycle turn_first_cycle(const Sm *sm, const Scheduler *scheduler, const Warp *warp) {
-  return set_has(&sm->admitted, warp->slot) ? scheduler_issue_cycle(scheduler, sm_issue_config(sm), warp) : NEVER;
+  Cycle cycle = scheduler_issue_cycle(scheduler, sm_issue_config(sm), warp);
+  return cycle < NEVER && set_has(&sm->admitted, warp->slot) ? cycle : NEVER;
 }
 
 // Before what may be a warp's first issue, none of the schedulers that have it must count the time without a warp.

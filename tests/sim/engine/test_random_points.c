@@ -246,7 +246,7 @@ static void set_to_end(Point *point, const Param *param, bool high) {
   point->machine.grid_scale = (int64_t)min64((uint64_t)point->machine.grid_scale, 5);
   uint64_t budget = BUDGET_CYCLES;
   for (size_t i = 0; i < point->program.count; i++) // with block clusters, the reference loop visits every SM
-    if (point->launches[i].cluster_size > 1) budget = BUDGET_CYCLES / divide_up((uint64_t)point->machine.sms, 16);
+    if (point->launches[i].cluster_size > 1) budget = BUDGET_CYCLES / divide_up((uint64_t)point->machine.sms, 8);
   point->machine.max_cycles = (int64_t)min64((uint64_t)point->machine.max_cycles, budget);
 }
 
