@@ -27,6 +27,7 @@ static inline void turn_take(Sm *sm, Scheduler *scheduler, uint32_t slot, Cycle 
   const IssueConfig *config = sm_issue_config(sm);
   Warp *warp = scheduler->warps[slot];
   skip_time_without_warps(sm, warp, now);
+  if (sm_is_fully_connected(sm)) stalls_charge_shared_gaps(sm, warp, now);
   IssueGroup group = issue(sm, config, scheduler, slot, now);
   if (!sm_is_fully_connected(sm)) return;
   sm_share_order(sm, scheduler);

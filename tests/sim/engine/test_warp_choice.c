@@ -26,6 +26,19 @@ static void a_warp_uses_all_units_but_issues_once_per_cycle(void **state) {
   assert_int_equal(run(kernel, "schedulers=4 fp32_lanes=512 warp_binding=none").cycles, 95 + 4);
 }
 
+// One warp issues in each of 96 cycles, and the other three schedulers are idle. Waiting for it is not the cause.
+static void idle_connected_schedulers_are_charged_to_the_warps_that_wait(void **state) {
+  (void)state;
+  Result alone = run(build("chain", "warps=1 length=96 ilp=4"), FOUR_SCHEDULERS "warp_binding=none");
+  assert_int_equal(alone.counters.stalls[STALL_no_warp], 3 * 96 + 4 * 3);
+  const char *code =
+      "if warp == 0 {\n for i < 24 {\n a = fp32 a\n b = fp32 b\n c = fp32 c\n d = fp32 d\n }\n}\nbarrier\na = int";
+  Result awaited = run(kernel_of("warps = 2", code), FOUR_SCHEDULERS "warp_binding=none");
+  assert_int_equal(awaited.counters.stalls[STALL_issue], 0);
+  // Both arrivals take a slot, the last in cycle 96, and the barrier opens 10 cycles after that.
+  assert_int_equal(awaited.counters.stalls[STALL_barrier], 4 * (96 + 10) - 96 - 2);
+}
+
 // A unit of 4 lanes takes 8 cycles for an instruction, however many others are idle.
 static void pooled_units_are_no_quicker_than_one(void **state) {
   (void)state;
@@ -156,6 +169,7 @@ static void a_named_barrier_does_not_deadlock(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {ENGINE_TEST(a_fully_connected_sm_spreads_what_falls_on_one_scheduler),
                                      ENGINE_TEST(a_warp_uses_all_units_but_issues_once_per_cycle),
+                                     ENGINE_TEST(idle_connected_schedulers_are_charged_to_the_warps_that_wait),
                                      ENGINE_TEST(pooled_units_are_no_quicker_than_one),
                                      ENGINE_TEST(connected_schedulers_go_by_one_order),
                                      ENGINE_TEST(a_shuffle_gives_each_scheduler_one_of_every_four_warps),
