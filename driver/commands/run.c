@@ -41,7 +41,8 @@ static bool read_options(const Arguments *arguments, const Ranks *ranks, SweepOp
     return error_set(error, "--shard %s: %s", shard, error->message);
   if (shard && !options->output && !command_flag(arguments, DRY_RUN))
     return error_set(error, "--shard needs -o, for a file that 'warpfarm merge' can read");
-  stop_set_deadline(options->start_seconds + seconds);
+  options->stop_seconds = options->start_seconds + seconds;
+  stop_set_deadline(options->stop_seconds);
   return !limit || options->output || error_set(error, "--stop-after needs -o, or the finished rows would be lost");
 }
 

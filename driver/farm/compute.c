@@ -47,6 +47,7 @@ static void add_row(Bytes *rows, const Space *space, uint64_t number, const Spac
   compute_labels(rows, space, number, point);
   for (const Metric *metric = metrics; metric < metrics + metric_count; metric++)
     row_add_value(rows, metric->kind, outcome_metric(outcome, metric));
+  if (space->lattice) row_add_integer(rows, space_round(space, number));
   bytes_end_section(rows, values);
   size_t parts = bytes_begin_section(rows);
   if (space->job->parts && outcome->result.status == STATUS_OK) add_parts(rows, number, outcome);

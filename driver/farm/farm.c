@@ -109,6 +109,7 @@ typedef struct {
   Progress *progress;
   VECTOR(Range) open; // rows that nobody holds; the next are last
   uint64_t open_count;
+  uint64_t goal;          // progress->done at the end
   Account *accounts;      // for each rank
   int members;            // that have not left
   int lost_count;         // of the lost ranks that have been dealt with
@@ -154,6 +155,8 @@ static void take_back(Leader *leader, int rank) {
   uint64_t before = leader->open_count;
   while (account->held.count) reopen(leader, account->held.items[--account->held.count]);
   leave(leader, rank);
+  if ((*map_slot(leader->journal->arena, &leader->progress->silent_ranks, (uint64_t)rank))++)
+    return; // in an earlier round
   run_log_line(leader->progress->log, "rank %d on %s is silent; points that go to other ranks: %" PRIu64, rank,
                leader->farm->ranks->host_of[rank].text, leader->open_count - before);
 }
@@ -223,7 +226,7 @@ static void answer(Leader *leader, int rank, Report report, Grant *grant) {
   for (RowRecord record; record_next(&report.records, &record);) take_record(leader, rank, record);
   if (*report.failure) note_failure(leader, report.failure, rank);
   if (report.kind == REPORT_LAST) leave(leader, rank);
-  bool is_complete = leader->progress->done == leader->journal->rows;
+  bool is_complete = leader->progress->done == leader->goal;
   // A signal may have reached that rank alone, and the time limit of a stop must hold here too.
   if (rank && report.kind == REPORT_STOPPING && !leader->failed && !is_complete) stop_request();
   leader->stopping |= report.kind != REPORT_WORKING || is_complete;
@@ -250,18 +253,19 @@ static bool serve_others(Leader *leader, Bytes *message) {
   return leader->progress->reports > before;
 }
 
-static void open_gaps(Leader *leader) {
+static void open_gaps(Leader *leader, uint64_t end) {
   Arena arena = arena_scratch(leader->journal->arena);
   Range *gaps;
-  for (size_t i = journal_gaps(leader->journal, &arena, &gaps); i--;) reopen(leader, gaps[i]);
+  for (size_t i = journal_gaps(leader->journal, end, &arena, &gaps); i--;) reopen(leader, gaps[i]);
+  leader->goal = leader->progress->done + leader->open_count;
   arena_free(&arena);
 }
 
-bool farm_lead(const Farm *farm, Journal *journal, Progress *progress, Error *error) {
+bool farm_lead(const Farm *farm, Journal *journal, uint64_t end, Progress *progress, Error *error) {
   Leader leader = {
       .farm = farm, .journal = journal, .progress = progress, .members = farm->ranks->count, .error = error};
   leader.accounts = arena_alloc(journal->arena, (size_t)leader.members, sizeof *leader.accounts);
-  open_gaps(&leader);
+  open_gaps(&leader, end);
   Member own = member_start(farm);
   Bytes message = {0};
   Grant grant;

@@ -13,7 +13,7 @@ typedef struct {
 // The time between a rank's reports that keeps rank 0 well within what it can serve.
 double farm_pace_seconds(int ranks);
 
-// Rank 0 leads and all others follow. Both return when the journal has every row, or the run was asked to stop,
-// or after an error on any rank.
-bool farm_lead(const Farm *farm, Journal *journal, Progress *progress, Error *error);
+// Rank 0 leads and all others follow. Both return when the journal has every row below `end`, or the run was asked to
+// stop, or after an error on any rank.
+bool farm_lead(const Farm *farm, Journal *journal, uint64_t end, Progress *progress, Error *error);
 void farm_follow(const Farm *farm);

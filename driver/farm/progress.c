@@ -112,11 +112,12 @@ void progress_show(Progress *progress) {
                100 * progress->done / total);
   progress_append_outlook(&line, rate, total - progress->done, now - progress->row_seconds);
   if (progress->outcomes[STATUS_FAILED]) error_append(&line, ", %" PRIu64 " failed", progress->outcomes[STATUS_FAILED]);
+  if (progress->best) error_append(&line, "; %s", progress->best);
   char bar[BAR_WIDTH + 1] = "";
   for (uint64_t i = 0; i < BAR_WIDTH; i++) bar[i] = i < BAR_WIDTH * progress->done / total ? '#' : '.';
   progress->bar_shown = progress->on_terminal;
-  if (progress->on_terminal)
-    fprintf(stderr, "\r[%s] %s\033[K", bar, line.message);
+  if (progress->on_terminal) // a line that wrapped could not be overwritten, so wrapping is off meanwhile
+    fprintf(stderr, "\r\033[?7l[%s] %s\033[K\033[?7h", bar, line.message);
   else
     fprintf(stderr, "%s\n", line.message);
 }

@@ -3,6 +3,7 @@
 #include "driver/job/space/space.h"
 #include "driver/store/rows/row.h"
 #include "driver/store/rows/shard.h"
+#include "sim/base/map.h"
 
 typedef struct {
   const Space *space;
@@ -17,6 +18,8 @@ typedef struct {
   double next_seconds; // when progress is next shown
   bool on_terminal;
   bool bar_shown;
+  Map silent_ranks;           // that the log has named
+  const char *best;           // what a search has found so far; or NULL
   Words warnings;             // that have been given
   VECTOR(const char *) notes; // on rows that are not ok, if there is no log
 } Progress;

@@ -56,6 +56,22 @@ typedef struct {
   JobPlace place;
 } JobSample;
 
+enum { SEARCH_BUDGET_LIMIT = 1000000, SEARCH_GOAL_LIMIT = 8, SEARCH_CONSTRAINT_LIMIT = 32 };
+
+#define ROUND_COLUMN "round" // the last of a search's result
+
+typedef VECTOR(Mention) Mentions;
+
+typedef struct {
+  Mentions min; // formulas
+  Mentions max;
+  Mentions subject_to;
+  uint64_t budget; // of designs; 0 if the job does not search
+  uint64_t batch;  // the least designs in a round; or 0
+  uint64_t seed;
+  JobPlace place;
+} JobSearch;
+
 typedef struct {
   const char *path; // by which the job names it
   const Workload *workload;
@@ -77,9 +93,10 @@ typedef struct {
   JobPlace points_place;
   bool points_were_replaced; // --set has taken the place of a column
   JobSample sample;
+  JobSearch search;
   Mention where;
   bool parts;
-  VECTOR(Mention) print;
+  Mentions print;
   const Node *meta;           // or NULL
   VECTOR(Setting) overridden; // the formulas that flags replaced
   Words flagged;              // the columns that flags gave values
@@ -102,6 +119,7 @@ typedef struct {
 // Flags replace what the file said about the same thing.
 bool job_apply_flags(Job *job, const JobFlags *flags, Error *error);
 
+static inline size_t job_goal_count(const Job *job) { return job->search.min.count + job->search.max.count; }
 bool job_is_flagged(const Job *job, const char *name);
 // Whether the name stands in `where` or in a formula, even one that a flag has replaced.
 bool job_mentions(const Job *job, const char *name);

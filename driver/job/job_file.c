@@ -247,6 +247,39 @@ static bool read_sample(JobReader *reader, const Node *node) {
   return read_count(reader, count, 1, &job->sample.count) && (!seed || read_count(reader, seed, 0, &job->sample.seed));
 }
 
+static bool read_formulas(JobReader *reader, const Node *node, Mentions *formulas) {
+  for (size_t i = 0; node && i < item_count(node); i++)
+    if (!read_text(reader, item_at(node, i), node->key, VECTOR_ADD(reader->job->arena, *formulas, 1))) return false;
+  return true;
+}
+
+static bool read_designs(JobReader *reader, const Node *node, uint64_t *count) {
+  return read_count(reader, node, 1, count) &&
+         (*count <= SEARCH_BUDGET_LIMIT ||
+          fail(reader, node, "%s may be at most %d designs", node->key, SEARCH_BUDGET_LIMIT));
+}
+
+static bool read_search(JobReader *reader, const Node *node) {
+  static const char *const KNOWN[] = {"min", "max", "subject_to", "budget", "batch", "seed", NULL};
+  if (!expect_map(reader, node, "{min: time_us, budget: 200}") || !check_keys(reader, node, "'search'", KNOWN))
+    return false;
+  const Node *budget = document_find(node, "budget");
+  const Node *batch = document_find(node, "batch");
+  const Node *seed = document_find(node, "seed");
+  JobSearch *search = &reader->job->search;
+  *search = (JobSearch){.seed = 1, .place = place_of(reader, budget ? budget : node)};
+  if (!read_formulas(reader, document_find(node, "min"), &search->min) ||
+      !read_formulas(reader, document_find(node, "max"), &search->max) ||
+      !read_formulas(reader, document_find(node, "subject_to"), &search->subject_to))
+    return false;
+  size_t goals = job_goal_count(reader->job);
+  if (!goals) return fail(reader, node, "'search' needs a goal under 'min' or 'max', such as min: time_us");
+  if (goals > SEARCH_GOAL_LIMIT) return fail(reader, node, "a search may have at most %d goals", SEARCH_GOAL_LIMIT);
+  if (!budget) return fail(reader, node, "'search' needs a 'budget': the number of designs to try");
+  return read_designs(reader, budget, &search->budget) && (!batch || read_designs(reader, batch, &search->batch)) &&
+         (!seed || read_count(reader, seed, 0, &search->seed));
+}
+
 static bool read_where(JobReader *reader, const Node *node) {
   return read_text(reader, node, "where", &reader->job->where);
 }
@@ -277,7 +310,7 @@ static const struct {
   bool (*read)(JobReader *reader, const Node *node);
 } KEYS[] = {{"workloads", read_workloads}, {"arch", read_archs},    {"set", read_set},       {"points", read_points},
             {"sweep", read_sweep},         {"sample", read_sample}, {"derive", read_derive}, {"where", read_where},
-            {"parts", read_parts},         {"print", read_print},   {"meta", read_meta}};
+            {"parts", read_parts},         {"print", read_print},   {"meta", read_meta},     {"search", read_search}};
 
 bool job_is_key(const char *key) {
   for (size_t i = 0; i < LENGTH(KEYS); i++)
@@ -296,7 +329,8 @@ static bool read_root(JobReader *reader, const Node *root) {
   for (size_t i = 0; i < root->count; i++)
     for (size_t key = 0; key < LENGTH(KEYS); key++)
       if (!strcmp(KEYS[key].name, root->items[i].key) && !KEYS[key].read(reader, &root->items[i])) return false;
-  return true;
+  return !reader->job->search.budget || !reader->job->sample.method ||
+         fail(reader, document_find(root, "search"), "'search' takes the place of 'sample'; keep only one of them");
 }
 
 static const char *find_text(JobReader *reader, const char *name) {

@@ -41,8 +41,8 @@ void stored_rows_close(StoredRows *rows) {
   bytes_free(&rows->taken_parts);
 }
 
-static void add_values(const RowCursor *cursor, size_t first_column, Bytes *bytes) {
-  for (size_t i = first_column; i < cursor->width; i++)
+static void add_values(const RowCursor *cursor, size_t first, size_t count, Bytes *bytes) {
+  for (size_t i = first; i < first + count; i++)
     row_add_value(bytes, cursor->heads[i].kind, row_cursor_value(cursor, i));
 }
 
@@ -54,7 +54,7 @@ static bool take_parts(StoredRows *rows, Error *error) {
     if (point > rows->point) break;
     if (point < rows->point) continue;
     size_t section = bytes_begin_section(parts);
-    add_values(&rows->parts, 0, parts);
+    add_values(&rows->parts, 0, rows->parts.width, parts);
     bytes_end_section(parts, section);
   }
   return !parts->failed || error_memory(error);
@@ -79,7 +79,8 @@ static bool has_word(const StoredRows *rows, size_t column, const char *word) {
   return !value_compare(stored_rows_value(rows, column), value_of_word(word));
 }
 
-bool stored_rows_copy(StoredRows *rows, uint64_t number, ByteCursor labels, RecordBuilder *builder, Error *error) {
+bool stored_rows_copy(StoredRows *rows, uint64_t number, ByteCursor labels, uint32_t round, RecordBuilder *builder,
+                      Error *error) {
   Range *range = &builder->range;
   Bytes *bytes = &builder->rows;
   if ((number != range->first + range->count || bytes->size > RECORD_BYTES) && !write_record(builder, error))
@@ -92,7 +93,11 @@ bool stored_rows_copy(StoredRows *rows, uint64_t number, ByteCursor labels, Reco
                                                                       : STATUS_FAILED;
   size_t section = row_begin(bytes, status, "");
   bytes_add(bytes, labels.at, cursor_left(labels));
-  add_values(&rows->points, cursor_left(labels) ? rows->status_column : 0, bytes);
+  if (cursor_left(labels))
+    add_values(&rows->points, rows->status_column, metric_count, bytes);
+  else
+    add_values(&rows->points, 0, rows->points.width, bytes);
+  if (round) row_add_integer(bytes, round);
   bytes_end_section(bytes, section);
   Value point = cursor_left(labels) ? row_next_value(&labels, VALUE_INTEGER) : stored_rows_value(rows, 0);
   section = bytes_begin_section(bytes);

@@ -38,7 +38,9 @@ typedef struct {
 } RecordBuilder;
 
 // Adds the current row as row `number`. If `labels` is not empty, it stands for all values before the metrics, and the
-// first of them is the point that the parts belong to.
-bool stored_rows_copy(StoredRows *rows, uint64_t number, ByteCursor labels, RecordBuilder *builder, Error *error);
+// first of them is the point that the parts belong to. Then `round`, unless it is 0, stands for what follows the
+// metrics.
+bool stored_rows_copy(StoredRows *rows, uint64_t number, ByteCursor labels, uint32_t round, RecordBuilder *builder,
+                      Error *error);
 // Writes what is left, if `ok`, and frees the rest.
 bool stored_rows_end(RecordBuilder *builder, bool ok, Error *error);

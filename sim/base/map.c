@@ -33,6 +33,8 @@ uint64_t *map_slot(Arena *arena, Map *map, uint64_t key) {
   return &entry->value;
 }
 
+uint64_t map_get(const Map *map, uint64_t key) { return map->capacity ? probe(map, key)->value : 0; }
+
 uint64_t map_key(const char *word) {
   uint64_t key = 0;
   for (; *word; word++) key = mix64(key + (unsigned char)*word);

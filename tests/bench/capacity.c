@@ -69,7 +69,7 @@ static uint64_t lead(const Farm *farm) {
   require(journal_open(&arena, FOLDER, &manifest, &journal, &error) && journal_begin(&journal, 2, &error));
   Progress progress = progress_start(space, manifest.shard, 0, NULL);
   progress.next_seconds = 1e300; // it prints nothing
-  require(farm_lead(farm, &journal, &progress, &error));
+  require(farm_lead(farm, &journal, journal.rows, &progress, &error));
   journal_close(&journal);
   return progress.reports;
 }

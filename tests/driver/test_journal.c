@@ -39,7 +39,7 @@ static const char *gaps_in(const char *folder) {
   Range *gaps;
   const char *text = "";
   if (!journal_open(&arena, folder, &TEN, &journal, &error)) fail_msg("%s", error.message);
-  for (size_t i = 0, count = journal_gaps(&journal, &arena, &gaps); i < count; i++)
+  for (size_t i = 0, count = journal_gaps(&journal, journal.rows, &arena, &gaps); i < count; i++)
     text = arena_printf(&arena, "%s[%d,%d)", text, (int)gaps[i].first, (int)(gaps[i].first + gaps[i].count));
   journal_close(&journal);
   return text;

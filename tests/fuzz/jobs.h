@@ -1,5 +1,6 @@
 // Takes a job file as far as `run --dry-run` does, and works out its first and last points.
 #pragma once
+#include "driver/farm/search/search.h"
 #include "driver/job/space/resolved.h"
 #include "sim/base/bits.h"
 #include "tests/fuzz/fuzz.h"
@@ -15,7 +16,7 @@ static inline bool is_long_survey(const Job *job) {
     points *= (double)max64(job->settings.items[i].values.count, 1);
   }
   if (job->sample.method && (double)job->sample.count < points) points = (double)job->sample.count;
-  return formulas && points > FUZZ_SURVEY_LIMIT;
+  return job->search.budget > FUZZ_SURVEY_LIMIT || (formulas && points > FUZZ_SURVEY_LIMIT);
 }
 
 static inline void visit_ends(const Space *space) {
@@ -36,8 +37,11 @@ static inline void fuzz_job_inputs(void) {
 static inline void fuzz_job(Job *job, bool read, Error *error) {
   Space space = {0};
   Resolved resolved;
+  static Search search;
   if (read && is_long_survey(job)) return;
-  if (fuzz_verdict(read && space_build(job, &space, error) && resolved_make(&space, &resolved, error), error))
+  if (fuzz_verdict(read && space_build(job, &space, error) && resolved_make(&space, &resolved, error) &&
+                       (!space.lattice || search_open(&search, &space, error)),
+                   error))
     visit_ends(&space);
   space_close(&space);
 }

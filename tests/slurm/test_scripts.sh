@@ -182,6 +182,8 @@ case_refusals() {
   refuse 'number of shards' "${small[@]}" -o out.h5 --array 0
   refuse 'put --array N before' "${small[@]}" -o out.h5 -- --array=0-3
   refuse 'at each requeue' "${small[@]}" -o out.h5 --force
+  echo '{workloads: chain, sweep: {sms: 1..9}, search: {min: time_us, budget: 4}}' >search.yaml
+  refuse 'shards cannot search' search.yaml -o out.h5 --array 2
   "$warpfarm" run "${endless[@]}" -o stopped.h5 --stop-after 0 || (($? == 75))
   refuse 'another job' "${small[@]}" -o stopped.h5
   mkdir array.h5.shards
@@ -189,11 +191,11 @@ case_refusals() {
   refuse 'another job' "${small[@]}" -o array.h5 --array 2%1
 }
 
-# If the job is over before the signal comes, as on a faster machine, a longer one is tried.
-case_requeue() {
+# requeue_once ARGUMENT...: if the job is over before the signal comes, as on a faster machine, a longer one is tried.
+requeue_once() {
   local job length id
   for length in 50000 200000 800000 3200000; do
-    job=(--workload chain --set warps=16 --set "length=$length..$((length + 39))")
+    job=("$@" --workload chain --set warps=16 --set "length=$length..$((length + 39))")
     id=$(begin "$length.h5" "$submit" "${job[@]}" -o "$length.h5" -- --ntasks=2)
     wait_for 120 has_rows "$length.h5"
     scancel --quiet --signal=USR1 "$id" || true
@@ -205,6 +207,13 @@ case_requeue() {
   expect_in "warpfarm-$id.log" 'goes back into the queue'
   expect_in "warpfarm-$id.log" 'resuming'
   expect_local "$length.h5" "${job[@]}"
+}
+
+case_requeue() { requeue_once; }
+
+case_search_requeues() {
+  echo '{sweep: {schedulers: 1..4}, search: {min: [time_us, area_mm2], budget: 32}}' >search.yaml
+  requeue_once search.yaml
 }
 
 # begin_ranks SILENCE_SECONDS ARGUMENT...: prints the number of a job of two nodes, once it has rows.

@@ -170,7 +170,7 @@ static void print_bytes(double bytes, FILE *out) {
 
 static void print_size(const Space *space, const Manifest *manifest, const Trial *trial, FILE *out) {
   Arena *arena = space->job->arena;
-  double share = space->method || space->grid == 1 ? 1 : GRID_SHARE;
+  double share = space->method || space->lattice || space->grid == 1 ? 1 : GRID_SHARE;
   Seen points = seen_start(arena, &manifest->points), parts = seen_start(arena, &manifest->parts);
   for (ByteCursor rows = bytes_cursor(&trial->rows); cursor_left(rows);) {
     EncodedRow row = row_next(&rows);

@@ -77,9 +77,9 @@ static bool copy_row(Matching *matching, StoredRows *rows, uint64_t row, Error *
   space_point(matching->space, number, &point);
   matching->labels.size = 0;
   compute_labels(&matching->labels, matching->space, number, &point);
-  return matching->labels.failed
-             ? error_memory(error)
-             : stored_rows_copy(rows, row, bytes_cursor(&matching->labels), &matching->builder, error);
+  return matching->labels.failed ? error_memory(error)
+                                 : stored_rows_copy(rows, row, bytes_cursor(&matching->labels),
+                                                    space_round(matching->space, number), &matching->builder, error);
 }
 
 // A job may have the same point many times.
@@ -98,9 +98,11 @@ static bool offer_row(Matching *matching, StoredRows *rows, Error *error) {
 static bool open_rows(const Matching *matching, StoredRows *rows, Error *error) {
   const Results *results = &matching->reuse->results;
   const Manifest *own = matching->builder.journal->manifest;
-  return stored_rows_open(results, own->parts.column_count, rows, error) &&
-         ((rows->points.width - rows->status_column == metric_count && rows->parts.width == own->parts.column_count) ||
-          error_at(error, results->path, 0, "has other columns than this warpfarm writes; leave out --reuse"));
+  if (!stored_rows_open(results, own->parts.column_count, rows, error)) return false;
+  bool has_rounds = !strcmp(rows->points.heads[rows->points.width - 1].name, ROUND_COLUMN);
+  return (rows->points.width - rows->status_column == metric_count + has_rounds &&
+          rows->parts.width == own->parts.column_count) ||
+         error_at(error, results->path, 0, "has other columns than this warpfarm writes; leave out --reuse");
 }
 
 static bool take_slice(Matching *matching, Error *error) {
@@ -127,21 +129,23 @@ static bool want_rows(Matching *matching, Range range, Error *error) {
   return true;
 }
 
-bool reuse_take(const Reuse *reuse, const Space *space, Journal *journal, uint64_t *count, Error *error) {
+bool reuse_take(Reuse *reuse, const Space *space, Journal *journal, uint64_t end, uint64_t *count, Error *error) {
   *count = 0;
   if (space->job->parts && !reuse->manifest.parts.column_count) {
-    command_warn("%s has no parts, which this job asks for, so none of its rows can be reused", reuse->results.path);
+    if (!reuse->has_warned)
+      command_warn("%s has no parts, which this job asks for, so none of its rows can be reused", reuse->results.path);
+    reuse->has_warned = true;
     return true;
   }
   Arena arena = arena_scratch(journal->arena);
   Matching matching = {reuse, space, journal->manifest->shard, .builder.journal = journal};
-  matching.wanted = arena_alloc(&arena, min64(journal->rows, SLICE_ROWS), sizeof(Wanted));
+  matching.wanted = arena_alloc(&arena, min64(end, SLICE_ROWS), sizeof(Wanted));
   StoredRows rows;
   bool ok = open_rows(&matching, &rows, error) &&
             row_keys_make(space, journal->manifest, &reuse->manifest, &rows, &matching.keys, error);
   stored_rows_close(&rows);
   Range *gaps;
-  for (size_t i = 0, gap_count = journal_gaps(journal, &arena, &gaps); ok && i < gap_count; i++)
+  for (size_t i = 0, gap_count = journal_gaps(journal, end, &arena, &gaps); ok && i < gap_count; i++)
     ok = want_rows(&matching, gaps[i], error);
   ok = ok && take_slice(&matching, error);
   if (journal->own) ok = stored_rows_end(&matching.builder, ok, error);

@@ -2,6 +2,9 @@
 #include "driver/farm/sweep/dry_run.h"
 
 #include "driver/farm/estimate/estimate.h"
+#include "driver/farm/sweep/rounds.h"
+#include "driver/job/space/lattice.h"
+#include "sim/base/bits.h"
 #include <inttypes.h>
 
 enum { LISTED_LIMIT = 12 };
@@ -25,6 +28,30 @@ static void print_setting(const Space *space, const Variable *variable, FILE *ou
   fputc('\n', out);
 }
 
+static void print_formulas(const char *keyword, Mentions formulas, FILE *out) {
+  for (size_t i = 0; i < formulas.count; i++) command_print(out, "%-10s %s\n", keyword, formulas.items[i].text);
+}
+
+static void print_search(const Space *space, FILE *out) {
+  const JobSearch *search = &space->job->search;
+  const Lattice *lattice = space->lattice;
+  uint64_t rounds = 0;
+  uint64_t largest = 0;
+  for (uint64_t done = 0, size; done < lattice->count; done += size, rounds++) {
+    size = min64(search_round_size(search, done), lattice->count - done);
+    largest = max64(largest, size);
+  }
+  if (space->job->where.text) fprintf(out, "where      %s\n", space->job->where.text);
+  print_formulas("min", search->min, out);
+  print_formulas("max", search->max, out);
+  print_formulas("subject_to", search->subject_to, out);
+  fprintf(out,
+          "search     %" PRIu64 " of %.*g designs, in %" PRIu64 " round%s of up to %" PRIu64 " points (seed %" PRIu64
+          ")\n",
+          lattice->count, lattice->size < 1e15 ? 15 : 3, lattice->size, rounds, rounds == 1 ? "" : "s",
+          largest * space->inputs.workloads.count, search->seed);
+}
+
 static void print_job(const Space *space, FILE *out) {
   const Job *job = space->job;
   const Inputs *inputs = &space->inputs;
@@ -40,16 +67,19 @@ static void print_job(const Space *space, FILE *out) {
   if (space->method)
     fprintf(out, "sample     %" PRIu64 " of the sweep's %" PRIu64 " rows (%s, seed %" PRIu64 ")\n", job->sample.count,
             space->grid, sample_words[job->sample.method], job->sample.seed);
-  if (job->where.text)
+  if (space->lattice)
+    print_search(space, out);
+  else if (job->where.text)
     fprintf(out, "where      %s (drops %" PRIu64 ")\n", job->where.text, space->candidates - space->count);
 }
 
 ExitStatus dry_run_print(Sweep *sweep) {
   Output *output = &sweep->output;
-  uint64_t reused = 0;
   Error error;
   sweep_print_warnings(sweep);
-  if (sweep->reuses && !reuse_take(&sweep->reuse, &sweep->space, &output->journal, &reused, &error))
+  if (sweep->reuses && !(sweep->space.lattice ? rounds_count_reused(sweep, &error)
+                                              : reuse_take(&sweep->reuse, &sweep->space, &output->journal, sweep->rows,
+                                                           &sweep->reused, &error)))
     return command_fail(EXIT_BAD_INPUT, &error);
   print_job(&sweep->space, stdout);
   Shard shard = sweep->manifest.shard;
@@ -57,9 +87,10 @@ ExitStatus dry_run_print(Sweep *sweep) {
     printf("shard      %" PRIu64 "/%" PRIu64 " of the job's %" PRIu64 " points\n", shard.index, shard.count,
            sweep->space.count);
   if (output->resumed) printf("done       %" PRIu64 " already, in %s\n", output->resumed, output->path);
-  if (sweep->reuses) printf("reused     %" PRIu64 " from %s\n", reused, sweep->reuse.results.path);
+  if (sweep->reuses) printf("reused     %" PRIu64 " from %s\n", sweep->reused, sweep->reuse.results.path);
   fflush(stdout);
-  if (!estimate_print(&sweep->space, &sweep->manifest, sweep->rows - output->resumed - reused, stdout, &error))
+  if (!estimate_print(&sweep->space, &sweep->manifest,
+                      sweep->rows - min64(output->resumed + sweep->reused, sweep->rows), stdout, &error))
     return command_fail(EXIT_ERROR, &error);
   printf("%" PRIu64 " point%s\n", sweep->rows, sweep->rows == 1 ? "" : "s");
   return EXIT_DONE;

@@ -1,6 +1,7 @@
 // A sweep that does not end with its rows always says whether the same command resumes it.
 #include "driver/farm/sweep/ending.h"
 
+#include "driver/farm/search/summary.h"
 #include "driver/farm/sweep/highlights.h"
 #include "driver/farm/sweep/printed_rows.h"
 #include "driver/process/clock.h"
@@ -43,7 +44,9 @@ static ExitStatus write_file(Sweep *sweep) {
   stop_set_deadline(INFINITY); // the result is there, so the status must not say otherwise
   ExitStatus status =
       output_report(output, arena_printf(output->arena, "in %.1f s", clock_seconds() - sweep->options.start_seconds));
-  if (!sweep->options.shard.count && !is_in_a_hurry) highlights_print(output->arena, output->path);
+  if (sweep->space.lattice) summary_print(&sweep->search.history, stderr);
+  if (!sweep->options.shard.count && !is_in_a_hurry)
+    highlights_print(output->arena, output->path, sweep->space.lattice);
   return status;
 }
 
@@ -54,6 +57,7 @@ static ExitStatus print_rows(Sweep *sweep) {
   if (!sweep_read_rows(sweep, &points, &error)) return report_error(sweep, &error);
   printed_rows_write(sweep->space.job, &points, stdout);
   progress_print_notes(&sweep->progress);
+  if (sweep->space.lattice) summary_print(&sweep->search.history, stderr);
   return sweep->progress.outcomes[STATUS_FAILED] ? EXIT_FAILED_ROWS : EXIT_DONE;
 }
 

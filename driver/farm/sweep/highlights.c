@@ -128,7 +128,7 @@ static const char *suggest_plot(const Survey *survey, NoEffects no_effects) {
                       by ? by->head->name : "");
 }
 
-static void print_next(const Survey *survey, NoEffects no_effects, const char *path) {
+static void print_next(const Survey *survey, NoEffects no_effects, const char *path, bool is_search) {
   Arena *arena = survey->arena;
   const char *program = shell_word(arena, program_invocation_name), *file = shell_word(arena, path);
   const char *plot = suggest_plot(survey, no_effects), *dot = strrchr(path, '.');
@@ -139,7 +139,7 @@ static void print_next(const Survey *survey, NoEffects no_effects, const char *p
     return;
   }
   if (survey->points->table.row_count > 1) command_print(stderr, "  %s best %s\n", program, file);
-  command_print(stderr, "  %s plot %s %s\n", program, file, plot ? plot : "-y stalls");
+  if (!is_search) command_print(stderr, "  %s plot %s %s\n", program, file, plot ? plot : "-y stalls");
   command_print(stderr, "  %s report %s -o %s\n", program, file,
                 shell_word(arena, arena_printf(arena, "%.*s.html", stem, path)));
 }
@@ -157,7 +157,16 @@ void highlights_print_remarks(const Sheet *points) {
   print_caveats(caveats_find(points));
 }
 
-static void print_highlights(const Sheet *points, const char *path) {
+static void print_all_fastest(const Survey *survey, const Seeds *seeds) {
+  for (size_t i = 0; survey->fastest.count <= WORKLOAD_LIMIT && i < survey->fastest.count; i++)
+    print_fastest(survey, &survey->fastest.items[i]);
+  if (seeds && survey->fastest.count && survey->fastest.count <= WORKLOAD_LIMIT)
+    fprintf(stderr, "%s `best` says which are ties.\n", seeds_sentence(seeds));
+  if (goal_is_max_by_default(survey->speed->name)) fputs(GOAL_THROUGHPUT_NOTE "\n", stderr);
+}
+
+// A search has said what is best by its own goals.
+static void print_highlights(const Sheet *points, const char *path, bool is_search) {
   Phrases caveats = caveats_find(points);
   const Seeds *seeds = seeds_average(points);
   if (seeds) points = &seeds->sheet;
@@ -172,19 +181,15 @@ static void print_highlights(const Sheet *points, const char *path) {
   }
   NoEffects no_effects = no_effect_find(points);
   if (*points->fault->message || !survey.choices.count) return;
-  for (size_t i = 0; survey.fastest.count <= WORKLOAD_LIMIT && i < survey.fastest.count; i++)
-    print_fastest(&survey, &survey.fastest.items[i]);
-  if (seeds && survey.fastest.count && survey.fastest.count <= WORKLOAD_LIMIT)
-    fprintf(stderr, "%s `best` says which are ties.\n", seeds_sentence(seeds));
-  if (goal_is_max_by_default(survey.speed->name)) fputs(GOAL_THROUGHPUT_NOTE "\n", stderr);
+  if (!is_search) print_all_fastest(&survey, seeds);
   print_no_effects(no_effects);
   print_caveats(caveats);
-  print_next(&survey, no_effects, path);
+  print_next(&survey, no_effects, path, is_search);
 }
 
-void highlights_print(Arena *arena, const char *path) {
+void highlights_print(Arena *arena, const char *path, bool is_search) {
   ResultsSheet file;
   Error error;
-  if (results_sheet_open(arena, path, NULL, &file, &error)) print_highlights(&file.points, path);
+  if (results_sheet_open(arena, path, NULL, &file, &error)) print_highlights(&file.points, path, is_search);
   results_close(&file.results);
 }

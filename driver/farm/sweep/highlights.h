@@ -5,4 +5,4 @@
 // Names each axis that had no effect, with the limit that hid it, and warns of rows that mislead.
 void highlights_print_remarks(const Sheet *points);
 // For a finished result file, in memory that grows with it only if it sweeps layout_seed. An unreadable file gets none.
-void highlights_print(Arena *arena, const char *path);
+void highlights_print(Arena *arena, const char *path, bool is_search);

@@ -2,6 +2,7 @@
 // gives one message and leaves no rank waiting. Only rank 0 touches the output or speaks.
 #include "driver/farm/sweep/sweep.h"
 
+#include "driver/farm/sweep/rounds.h"
 #include "driver/process/clock.h"
 #include "driver/process/launcher.h"
 #include "driver/store/output/run_log.h"
@@ -15,7 +16,12 @@
 static bool leads(const Sweep *sweep) { return sweep->farm.ranks->rank == 0; }
 
 static bool build_space(Sweep *sweep, const Job *job, Error *error) {
+  if (job->search.budget && sweep->options.shard.count)
+    return error_in(error, job->search.place,
+                    "shards cannot search, as each round needs the rows of all rounds before it; run it as one job, on "
+                    "any number of ranks");
   if (!space_build(job, &sweep->space, error) || !resolved_make(&sweep->space, &sweep->resolved, error)) return false;
+  if (job->search.budget && leads(sweep) && !search_open(&sweep->search, &sweep->space, error)) return false;
   Shard shard = sweep->options.shard.count ? sweep->options.shard : shard_whole(0);
   shard.job_points = sweep->space.count;
   sweep->rows = shard_rows(shard);
@@ -108,15 +114,12 @@ static void warn_of_others(const Output *output) {
                  others->items[i].process, others->items[i].host);
 }
 
-static bool take_reused(Sweep *sweep, Error *error) {
-  Output *output = &sweep->output;
-  uint64_t reused;
-  if (!reuse_take(&sweep->reuse, &sweep->space, &output->journal, &reused, error)) return false;
-  const char *line = arena_printf(output->arena, "reused %" PRIu64 " of %" PRIu64 " points from %s", reused,
+void sweep_print_reused(const Sweep *sweep) {
+  const Output *output = &sweep->output;
+  const char *line = arena_printf(output->arena, "reused %" PRIu64 " of %" PRIu64 " points from %s", sweep->reused,
                                   sweep->rows, sweep->reuse.results.path);
   fprintf(stderr, "%s\n", line);
   run_log_line(output->log, "%s", line);
-  return true;
 }
 
 static bool begin_output(Sweep *sweep, Error *error) {
@@ -129,7 +132,10 @@ static bool begin_output(Sweep *sweep, Error *error) {
             sweep->rows);
   sweep_print_warnings(sweep);
   warn_of_others(output);
-  return !sweep->reuses || take_reused(sweep, error);
+  if (!sweep->reuses || sweep->space.lattice) return true;
+  if (!reuse_take(&sweep->reuse, &sweep->space, &output->journal, sweep->rows, &sweep->reused, error)) return false;
+  sweep_print_reused(sweep);
+  return true;
 }
 
 bool sweep_begin(Sweep *sweep, Error *error) {
@@ -139,7 +145,9 @@ bool sweep_begin(Sweep *sweep, Error *error) {
 static SweepEnd lead(Sweep *sweep, Error *error) {
   Output *output = &sweep->output;
   sweep->progress = progress_start(&sweep->space, sweep->manifest.shard, journal_count(&output->journal), output->log);
-  if (!farm_lead(&sweep->farm, &output->journal, &sweep->progress, error)) return SWEEP_FAILED;
+  if (sweep->space.lattice ? !rounds_lead(sweep, error)
+                           : !farm_lead(&sweep->farm, &output->journal, sweep->rows, &sweep->progress, error))
+    return SWEEP_FAILED;
   if (sweep->progress.done < sweep->rows) return SWEEP_STOPPED;
   run_log_line(output->log, "all points have run, after %.2f s and %" PRIu64 " reports from other ranks",
                clock_seconds() - sweep->options.start_seconds, sweep->progress.reports);
@@ -154,6 +162,8 @@ SweepEnd sweep_run(Sweep *sweep, Error *error) {
   ranks_share_heartbeat(sweep->farm.ranks, heartbeat ? heartbeat_path(heartbeat) : NULL);
   if (leads(sweep))
     end = lead(sweep, error);
+  else if (sweep->space.lattice)
+    rounds_follow(sweep);
   else
     farm_follow(&sweep->farm);
   ranks_share(sweep->farm.ranks, &end, sizeof end);

@@ -4,10 +4,11 @@
 //   sweep_open, sweep_begin, sweep_run, and in any case sweep_close
 //
 // Before it closes the sweep, rank 0 takes the rows, with sweep_read_rows or output_finish. One sweep may follow
-// another on the same ranks, so a search can run round after round, each a job of explicit points.
+// another on the same ranks. A search is one sweep, whose points become known round by round (rounds.h).
 #pragma once
 #include "driver/farm/farm.h"
 #include "driver/farm/reuse/reuse.h"
+#include "driver/farm/search/search.h"
 #include "driver/store/output/output.h"
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
   uint32_t threads;     // of this rank
   bool force;           // discard an output or a journal that is in the way
   double start_seconds; // by clock_seconds, for the times that are reported
+  double stop_seconds;  // by clock_seconds, when --stop-after ends it; or INFINITY
 } SweepOptions;
 
 // It must stay where it is. Start from a zeroed one.
@@ -34,6 +36,8 @@ typedef struct {
   Reuse reuse;
   bool reuses; // `reuse` is open
   Progress progress;
+  Search search;   // if the space has a lattice
+  uint64_t reused; // rows
 } Sweep;
 
 typedef enum {
@@ -54,5 +58,6 @@ void sweep_close(Sweep *sweep);
 
 // For rank 0 alone.
 void sweep_print_warnings(const Sweep *sweep);
+void sweep_print_reused(const Sweep *sweep);
 // The rows of /points that the sweep has, in memory.
 bool sweep_read_rows(Sweep *sweep, Table *points, Error *error);

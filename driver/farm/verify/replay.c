@@ -151,6 +151,7 @@ static bool visit_rows(Replayer *replayer, Error *error) {
 
 static bool check_count(const Replay *replay, Error *error) {
   const Results *results = replay->results;
+  if (job_goal_count(replay->space->job)) return true; // a search of a small space ends before its budget
   uint64_t points = replay->has_own_numbers ? (uint64_t)results->job_points : replay->space->count;
   Shard shard = {(uint64_t)results->shard_index, max64(1, (uint64_t)results->shard_count), points};
   return replay->stored == shard_rows(shard) ||

@@ -27,10 +27,12 @@ bool row_comparison_open(const Results *results, const Space *space, bool has_ow
                          Error *error) {
   *comparison =
       (RowComparison){.points.schema = schema_of_points(space), .parts.schema = schema_of_parts(results->arena)};
-  return stored_rows_open(results, space->job->parts, &comparison->rows, error) &&
-         pair_columns(results, "points", &comparison->rows.points, has_own_numbers, &comparison->points, error) &&
-         (!space->job->parts ||
-          pair_columns(results, "parts", &comparison->rows.parts, has_own_numbers, &comparison->parts, error));
+  if (!stored_rows_open(results, space->job->parts, &comparison->rows, error) ||
+      !pair_columns(results, "points", &comparison->rows.points, has_own_numbers, &comparison->points, error))
+    return false;
+  if (job_goal_count(space->job)) comparison->points.stored[comparison->points.schema.column_count - 1] = SIZE_MAX;
+  return !space->job->parts ||
+         pair_columns(results, "parts", &comparison->rows.parts, has_own_numbers, &comparison->parts, error);
 }
 
 static const char *shown(Value value, char buffer[VALUE_TEXT_SIZE]) {

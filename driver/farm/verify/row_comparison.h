@@ -14,7 +14,7 @@ typedef struct {
 } RowComparison;
 
 // A file of this build's model must have the very columns that its job gives. Of any other file, those are compared
-// that both have. If the space numbers its points in its own way, `point` is left out.
+// that both have. If the space numbers its points in its own way, `point` is left out. So is a search's `round`.
 // Close its rows also after a failure.
 bool row_comparison_open(const Results *results, const Space *space, bool has_own_numbers, RowComparison *comparison,
                          Error *error);

@@ -1,5 +1,5 @@
-// The axes of the sweep become columns of `points`, and `sample` and `where` have done their work. Settings and
-// formulas stay, so what follows from them is still checked.
+// The axes of the sweep become columns of `points`, and `sample`, `search` and `where` have done their work. Settings
+// and formulas stay, so what follows from them is still checked.
 #include "driver/farm/verify/shard_job.h"
 
 #include <string.h>
@@ -29,6 +29,7 @@ static void drop_sweep(Job *job) {
     if (job->settings.items[i].origin != ORIGIN_SWEEP) job->settings.items[kept++] = job->settings.items[i];
   job->settings.count = kept;
   job->sample = (JobSample){0};
+  job->search.budget = 0; // its goals stay, as they may name columns
   job->where = (Mention){0};
 }
 

@@ -1,5 +1,6 @@
-// A shard that has only a share of its job's points cannot number them as the job did. But each row has its workload,
-// its arch and all that the job chose for it, so the rows themselves can be the points of a job.
+// A shard that has only a share of its job's points cannot number them as the job did, and a search's points follow
+// from its method, which may change. But each row has its workload, its arch and all that the job chose for it, so the
+// rows themselves can be the points of a job.
 #pragma once
 #include "driver/job/job.h"
 #include "driver/store/results.h"

@@ -35,7 +35,7 @@ static ExitStatus run_again(Verification *verification, Replay *replay, Error *e
   if (!workload_search_start(&verification->search, provenance, verification->options->traces, error))
     return EXIT_BAD_INPUT;
   if (!workload_search_finish(&verification->search, error)) return EXIT_ERROR;
-  replay->has_own_numbers = points_share_is_cut(provenance->job);
+  replay->has_own_numbers = points_share_is_cut(provenance->job) || job.search.budget;
   if (replay->has_own_numbers && !shard_job_take_rows(verification->results, &job, error)) return EXIT_ERROR;
   Space space = {0};
   replay->space = &space;

@@ -16,6 +16,10 @@ static bool is_label(const char *name) {
   return false;
 }
 
+bool binder_is_given_column(const Binder *binder, const char *name) {
+  return is_label(name) || metric_find(name) || (job_goal_count(binder->job) && !strcmp(name, ROUND_COLUMN));
+}
+
 Suggestion binder_suggest(const Binder *binder, const char *name, NameUse use) {
   Suggestion suggestion = {.typed = name};
   for (size_t i = 0; i < binder->inputs->workloads.count; i++)
@@ -148,7 +152,7 @@ static bool bind_printed(Binder *binder, Error *error) {
     Mention name = job->print.items[i];
     if (!strcmp(name.text, "design") && !table_find(&job->points.table, name.text))
       return error_in(error, name.place, "there is no column 'design' in the points");
-    if (!is_label(name.text) && !metric_find(name.text) && !binder_require(binder, name, MEANT_AS_COLUMN, error))
+    if (!binder_is_given_column(binder, name.text) && !binder_require(binder, name, MEANT_AS_COLUMN, error))
       return error_from(error, name.place);
   }
   return true;

@@ -1,4 +1,5 @@
 // Parses the formulas of `derive` and `where`, and refuses the free variables that none of them reads.
+// The formulas of a search read a point's row, so here they only give each parameter that they name a column.
 #include "driver/job/space/binder.h"
 
 #include <string.h>
@@ -43,6 +44,25 @@ static bool parse_formulas(Binder *binder, Error *error) {
   return !job->where.text || parse(binder, job->where, &binder->variables->where, error);
 }
 
+static int32_t require_column(void *context, const char *name, Error *error) {
+  Binder *binder = context;
+  if (binder_is_given_column(binder, name)) return 0;
+  Mention mention = {arena_printf(binder->job->arena, "%s", name), binder->place};
+  Variable *variable = binder_require(binder, mention, MEANT_AS_COLUMN, error);
+  if (variable) variable->is_read = true;
+  return variable ? 0 : -1;
+}
+
+static bool require_columns(Binder *binder, Mentions formulas, Error *error) {
+  binder->in_where = false;
+  for (size_t i = 0; i < formulas.count; i++) {
+    const char *text = formulas.items[i].text;
+    binder->place = formulas.items[i].place;
+    if (!expr_parse(binder->job->arena, &text, require_column, binder, error)) return error_from(error, binder->place);
+  }
+  return true;
+}
+
 // The variable is no typo, though the formula that read it is gone.
 static int32_t excuse(void *context, const char *name, Error *error) {
   (void)error;
@@ -75,5 +95,8 @@ static bool check_free_variables(Binder *binder, Error *error) {
 }
 
 bool bind_formulas(Binder *binder, Error *error) {
-  return parse_formulas(binder, error) && check_free_variables(binder, error);
+  const JobSearch *search = &binder->job->search;
+  return parse_formulas(binder, error) && require_columns(binder, search->min, error) &&
+         require_columns(binder, search->max, error) && require_columns(binder, search->subject_to, error) &&
+         check_free_variables(binder, error);
 }

@@ -1,6 +1,6 @@
 // Gives the columns of `points` their meaning. A column that names a parameter, or that a formula reads, becomes a
-// variable. So that what `export` and `best --csv` print can be run again, metrics and `point` are skipped. Any other
-// column is skipped with a warning, unless its heading is so near to a known name that it is probably a typo.
+// variable. So that what `export` and `best --csv` print can be run again, metrics, `point` and `round` are skipped.
+// Any other column is skipped with a warning, unless its heading is so near to a known name that it is probably a typo.
 #include "driver/job/space/binder.h"
 
 #include "analysis/table/csv_number.h"
@@ -40,7 +40,7 @@ static bool is_probably_typo(const Suggestion *suggestion) {
 static bool skip_column(const Binder *binder, const char *heading, Error *error) {
   const Job *job = binder->job;
   const char *plain = csv_file_plain_name(job->arena, heading);
-  if (is_measured(plain)) return true;
+  if (is_measured(plain) || !strcmp(plain, ROUND_COLUMN)) return true;
   Suggestion suggestion = binder_suggest(binder, plain, MEANT_AS_HEADING);
   if (is_probably_typo(&suggestion)) {
     error_format(error, "unknown parameter '%.100s'", heading);

@@ -18,6 +18,9 @@ bool bind_points(Binder *binder, Error *error);
 bool bind_settings(Binder *binder, Error *error);
 bool bind_formulas(Binder *binder, Error *error);
 
+// Whether the name is that of a label, of a metric, or of the rounds of a search.
+bool binder_is_given_column(const Binder *binder, const char *name);
+
 // Adds a variable, which is free if the name is no parameter.
 Variable *binder_add(Binder *binder, Mention name, Origin origin, Error *error);
 // The variable of this name. A parameter that the job reads but does not set becomes one here.

@@ -114,14 +114,16 @@ static void derive(const Variable *variable, Value *result, SpacePoint *point) {
   point->in_range = false;
 }
 
-void candidates_point(const Space *space, uint64_t candidate, SpacePoint *point) {
+void candidates_begin_point(const Space *space, SpacePoint *point) {
   const Variables *variables = &space->variables;
   const Inputs *inputs = &space->inputs;
-  uint64_t draw = candidates_locate(space, candidate, point);
   point_init(&point->point, &inputs->workloads.items[point->workload], &inputs->archs.items[point->arch].machine);
   point->in_range = true;
   for (size_t i = 0; i < variables->count; i++) point->values[i] = value_before_sweep(&variables->items[i], point);
-  take_sweep(space, draw, point);
+}
+
+void candidates_end_point(const Space *space, SpacePoint *point) {
+  const Variables *variables = &space->variables;
   for (size_t i = 0; i < variables->count; i++) {
     const Variable *variable = &variables->items[i];
     if (!variable_applies(variable, point->workload)) continue;
@@ -130,4 +132,11 @@ void candidates_point(const Space *space, uint64_t candidate, SpacePoint *point)
     else if (!variable->is_free && point->values[i].kind != VALUE_MISSING)
       point_assign(&point->point, variable->bindings[point->workload], point->values[i]);
   }
+}
+
+void candidates_point(const Space *space, uint64_t candidate, SpacePoint *point) {
+  uint64_t draw = candidates_locate(space, candidate, point);
+  candidates_begin_point(space, point);
+  take_sweep(space, draw, point);
+  candidates_end_point(space, point);
 }

@@ -8,6 +8,9 @@ bool candidates_count(Space *space, Error *error);
 // Sets only the point's workload, arch and row, and gives its number within the sweep.
 uint64_t candidates_locate(const Space *space, uint64_t candidate, SpacePoint *point);
 void candidates_point(const Space *space, uint64_t candidate, SpacePoint *point);
+// Its two steps, for a point that has its workload, arch and row. The axes get their values between them.
+void candidates_begin_point(const Space *space, SpacePoint *point);
+void candidates_end_point(const Space *space, SpacePoint *point);
 
 // The index of the last entry that is not above `number`.
 static inline size_t last_not_above(const uint64_t *sorted, size_t count, uint64_t number) {

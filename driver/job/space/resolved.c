@@ -126,11 +126,21 @@ static json_t *encode_sample(const JobSample *sample) {
                    "seed", (json_int_t)sample->seed);
 }
 
-static json_t *encode_print(const Job *job) {
-  json_t *names = json_array();
-  for (size_t i = 0; i < job->print.count; i++)
-    json_append(job->arena, names, json_of_text(job->arena, job->print.items[i].text));
-  return names;
+static json_t *encode_texts(Arena *arena, Mentions texts) {
+  json_t *list = json_array();
+  for (size_t i = 0; i < texts.count; i++) json_append(arena, list, json_of_text(arena, texts.items[i].text));
+  return list;
+}
+
+static json_t *encode_search(Arena *arena, const JobSearch *search) {
+  json_t *entry = json_object();
+  if (search->min.count) json_put(arena, entry, "min", encode_texts(arena, search->min));
+  if (search->max.count) json_put(arena, entry, "max", encode_texts(arena, search->max));
+  if (search->subject_to.count) json_put(arena, entry, "subject_to", encode_texts(arena, search->subject_to));
+  json_put(arena, entry, "budget", json_integer((json_int_t)search->budget));
+  if (search->batch) json_put(arena, entry, "batch", json_integer((json_int_t)search->batch));
+  json_put(arena, entry, "seed", json_integer((json_int_t)search->seed));
+  return entry;
 }
 
 static void write_job(const Space *space, FILE *out) {
@@ -141,10 +151,11 @@ static void write_job(const Space *space, FILE *out) {
   if (job->points.table.row_count) write_points(&writer, space);
   write_settings(&writer, space, ORIGIN_SWEEP);
   if (job->sample.method) json_write_entry(&writer, "sample", encode_sample(&job->sample));
+  if (job->search.budget) json_write_entry(&writer, "search", encode_search(job->arena, &job->search));
   write_settings(&writer, space, ORIGIN_DERIVE);
   if (job->where.text) json_write_entry(&writer, "where", json_of_text(job->arena, job->where.text));
   if (job->parts) json_write_entry(&writer, "parts", json_true());
-  if (job->print.count) json_write_entry(&writer, "print", encode_print(job));
+  if (job->print.count) json_write_entry(&writer, "print", encode_texts(job->arena, job->print));
   if (job->meta) json_write_entry(&writer, "meta", encode_node(job->arena, job->meta));
   json_end(&writer);
 }

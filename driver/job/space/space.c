@@ -2,6 +2,7 @@
 
 #include "driver/job/inputs/warnings.h"
 #include "driver/job/space/candidates.h"
+#include "driver/job/space/lattice.h"
 #include "driver/job/space/survey.h"
 
 // A job that varies stream_overlap needs no reminder of it.
@@ -23,19 +24,29 @@ bool space_build(const Job *job, Space *space, Error *error) {
   if (!inputs_load(job, inputs, error) || !variables_bind(job, inputs, &space->variables, error)) return false;
   if (serialises_streams(space))
     warnings_add_streams(job->arena, &inputs->warnings, inputs->workloads.items, inputs->workloads.count);
+  if (job->search.budget) return lattice_build(space, error);
   return candidates_count(space, error) && survey_run(space, error);
 }
 
 void space_close(Space *space) { inputs_close(&space->inputs); }
 
 void space_point(const Space *space, uint64_t number, SpacePoint *point) {
-  candidates_point(space, survey_candidate(space, number), point);
+  size_t workloads = space->inputs.workloads.count;
+  if (space->lattice)
+    lattice_point(space, lattice_design(space->lattice, number / workloads), (uint32_t)(number % workloads), point);
+  else
+    candidates_point(space, survey_candidate(space, number), point);
 }
 
 uint32_t space_workload(const Space *space, uint64_t number) {
+  if (space->lattice) return (uint32_t)(number % space->inputs.workloads.count);
   SpacePoint point;
   candidates_locate(space, survey_candidate(space, number), &point);
   return point.workload;
+}
+
+uint32_t space_round(const Space *space, uint64_t number) {
+  return space->lattice ? space->lattice->rounds[number / space->inputs.workloads.count] : 0;
 }
 
 void space_describe(const Space *space, const SpacePoint *point, Error *text) {

@@ -1,5 +1,6 @@
 // The points of a job. A point is a number, and its values come from arithmetic on that number.
-// Once built, a space is constant, so threads share it, and every rank builds the same one.
+// Once built, a space is constant, so threads share it, and every rank builds the same one. Only a search changes its
+// designs, between two rounds.
 #pragma once
 #include "driver/job/space/variables.h"
 #include "sim/api/outcome.h"
@@ -10,15 +11,16 @@ typedef struct {
   const Job *job;
   Inputs inputs;
   Variables variables;
-  const Column *designs; // or NULL
-  uint64_t count;        // of points
-  uint64_t candidates;   // the points before `where`
-  uint64_t grid;         // all combinations of the axes
-  SampleMethod method;   // the job's, or none if it asks for more than the grid
-  uint64_t *draws;       // for each workload, its rows of the sweep
-  uint64_t *starts;      // the first candidate of each workload; or of each row of `points` if they name workloads
-  uint64_t *kept;        // with `where`, a bit for each candidate
-  uint64_t *kept_before; // for each group of those bits, how many are set before it
+  const Column *designs;   // or NULL
+  uint64_t count;          // of points
+  uint64_t candidates;     // the points before `where`
+  uint64_t grid;           // all combinations of the axes
+  SampleMethod method;     // the job's, or none if it asks for more than the grid
+  uint64_t *draws;         // for each workload, its rows of the sweep
+  uint64_t *starts;        // the first candidate of each workload; or of each row of `points` if they name workloads
+  uint64_t *kept;          // with `where`, a bit for each candidate
+  uint64_t *kept_before;   // for each group of those bits, how many are set before it
+  struct Lattice *lattice; // of a search (lattice.h), in place of the last five; or NULL
 } Space;
 
 // A point, with its place in the job and the values of the job's variables.
@@ -38,6 +40,7 @@ void space_close(Space *space);
 
 void space_point(const Space *space, uint64_t number, SpacePoint *point);
 uint32_t space_workload(const Space *space, uint64_t number); // much quicker than the whole point
+uint32_t space_round(const Space *space, uint64_t number);    // 0 unless the job searches
 // Appends what tells this point from the others, such as "chain, h100, sms=16".
 void space_describe(const Space *space, const SpacePoint *point, Error *text);
 // As point_run, but a point that is out of range is infeasible.

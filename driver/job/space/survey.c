@@ -21,8 +21,7 @@ uint64_t survey_candidate(const Space *space, uint64_t number) {
   return 64 * word + lowest_bit(bits);
 }
 
-// A condition that reads a missing value does not apply to the point, which stays.
-static bool test_where(const Space *space, SpacePoint *point, bool *keep, Error *error) {
+bool survey_test_where(const Space *space, SpacePoint *point, bool *keep, Error *error) {
   Value verdict;
   point->values[VARIABLE_AREA] = space->variables.reads_area && point->in_range
                                      ? value_of_real(area_mm2(&point->point.machine))
@@ -83,7 +82,7 @@ static bool visit(Space *space, uint64_t candidate, Error *error) {
   bool keep = true;
   candidates_point(space, candidate, &point);
   if (space->kept) {
-    if (!test_where(space, &point, &keep, error)) return false;
+    if (!survey_test_where(space, &point, &keep, error)) return false;
     space->kept[candidate / 64] |= (uint64_t)keep << candidate % 64;
   }
   return !keep || note_derived(space, &point, error);

@@ -7,3 +7,5 @@
 bool survey_run(Space *space, Error *error);
 // The candidate that a point is.
 uint64_t survey_candidate(const Space *space, uint64_t number);
+// A condition that reads a missing value does not apply to the point, which stays.
+bool survey_test_where(const Space *space, SpacePoint *point, bool *keep, Error *error);

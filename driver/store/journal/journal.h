@@ -51,11 +51,12 @@ void journal_withdraw(Journal *journal);
 // Removes the journal files of one manifest's tag, or all if that is NULL, and then the folder if it is empty.
 bool journal_remove(const char *folder, const uint64_t *tag, Error *error);
 
-// The rows that are missing, in rising order.
-size_t journal_gaps(Journal *journal, Arena *arena, Range **gaps);
+// The rows below `end` that are missing, in rising order.
+size_t journal_gaps(Journal *journal, uint64_t end, Arena *arena, Range **gaps);
 uint64_t journal_count(Journal *journal); // of the rows that are there
-// Visits each row that is there once, in order, and stops at a visit that fails. Nothing may be appended afterwards.
+// Visits each row that is there once, in order, and stops at a visit that fails.
 typedef bool (*RowVisit)(void *context, uint64_t number, EncodedRow row, Error *error);
 bool journal_walk(Journal *journal, RowVisit visit, void *context, Error *error);
-// The rows of /points that are there, in memory. Nothing may be appended afterwards.
+bool journal_walk_range(Journal *journal, Range range, RowVisit visit, void *context, Error *error);
+// The rows of /points that are there, in memory.
 bool journal_read_table(Journal *journal, Table *points, Error *error);

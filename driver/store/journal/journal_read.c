@@ -171,14 +171,14 @@ static void sort_entries(Journal *journal) {
   journal->is_sorted = true;
 }
 
-size_t journal_gaps(Journal *journal, Arena *arena, Range **gaps) {
+size_t journal_gaps(Journal *journal, uint64_t end, Arena *arena, Range **gaps) {
   VECTOR(Range) found = {0};
   uint64_t next = 0;
   sort_entries(journal);
-  for (size_t i = 0; i <= journal->entries.count; i++) {
+  for (size_t i = 0; i <= journal->entries.count && next < end; i++) {
     JournalEntry entry =
         i < journal->entries.count ? journal->entries.items[i] : (JournalEntry){.first = (uint32_t)journal->rows};
-    if (entry.first > next) *VECTOR_ADD(arena, found, 1) = (Range){next, entry.first - next};
+    if (entry.first > next) *VECTOR_ADD(arena, found, 1) = (Range){next, min64(entry.first, end) - next};
     next = max64(next, entry.first + entry.count);
   }
   *gaps = found.items;
@@ -189,7 +189,7 @@ uint64_t journal_count(Journal *journal) {
   Arena arena = arena_scratch(journal->arena);
   Range *gaps;
   uint64_t count = journal->rows;
-  for (size_t i = journal_gaps(journal, &arena, &gaps); i--;) count -= gaps[i].count;
+  for (size_t i = journal_gaps(journal, journal->rows, &arena, &gaps); i--;) count -= gaps[i].count;
   arena_free(&arena);
   return count;
 }
@@ -213,20 +213,27 @@ static bool read_entry(Journal *journal, const JournalEntry *entry, RowRecord *r
   return true;
 }
 
-bool journal_walk(Journal *journal, RowVisit visit, void *context, Error *error) {
-  uint64_t next = 0;
+bool journal_walk_range(Journal *journal, Range range, RowVisit visit, void *context, Error *error) {
+  uint64_t next = range.first;
+  uint64_t end = range.first + range.count;
   sort_entries(journal);
-  for (size_t i = 0; i < journal->entries.count; i++) {
+  for (size_t i = 0; i < journal->entries.count && journal->entries.items[i].first < end; i++) {
     const JournalEntry *entry = &journal->entries.items[i];
     RowRecord record;
+    if (entry->first + entry->count <= next) continue;
     if (!read_entry(journal, entry, &record, error)) return false;
-    for (uint64_t number = entry->first; number < entry->first + entry->count; number++) {
+    for (uint64_t number = entry->first; number < min64(entry->first + entry->count, end); number++) {
       EncodedRow row = row_next(&record.rows);
       if (number >= next && !visit(context, number, row, error)) return false;
     }
     next = max64(next, entry->first + entry->count);
   }
-  return true;
+  // More rows may follow in this run's file.
+  return !journal->own || !fseeko(journal->own, 0, SEEK_END) || journal_fail(journal, "write", error);
+}
+
+bool journal_walk(Journal *journal, RowVisit visit, void *context, Error *error) {
+  return journal_walk_range(journal, (Range){0, journal->rows}, visit, context, error);
 }
 
 typedef struct {

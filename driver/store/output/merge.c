@@ -107,7 +107,7 @@ static bool copy_shard(const Merge *merge, const char *path, RecordBuilder *buil
     ok = stored_rows_seek(&rows, row, error) &&
          (rows.point < merge->manifest.shard.job_points ||
           error_at(error, path, 0, "the file is damaged: the job has no point %" PRIu64, rows.point)) &&
-         stored_rows_copy(&rows, rows.point, (ByteCursor){0}, builder, error);
+         stored_rows_copy(&rows, rows.point, (ByteCursor){0}, 0, builder, error);
   stored_rows_close(&rows);
   results_close(&results);
   arena_free(&arena);

@@ -86,6 +86,10 @@ Schema schema_of_points(const Space *space) {
   for (size_t i = 0; i < space->variables.count; i++)
     schema_add(arena, &schema, variable_column(space, &space->variables.items[i]));
   for (size_t i = 0; i < metric_count; i++) schema_add(arena, &schema, metric_column(arena, &metrics[i]));
+  if (job_goal_count(space->job))
+    schema_add(arena, &schema,
+               schema_plain_column(ROUND_COLUMN, "", "the round in which the search tried the design, from 1",
+                                   VALUE_INTEGER, ROLE_LABEL));
   return schema;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 #include "driver/job/space/space.h"
 
-// Of /points: point, workload, arch, design if the job has one, the variables, the metrics.
+// Of /points: point, workload, arch, design if the job has one, the variables, the metrics, and a search's round.
 // A row has its values in this order.
 Schema schema_of_points(const Space *space);
 // Of /parts. The words of `kernel` are known only once all rows are.

@@ -1,0 +1,82 @@
+#include "driver/farm/search/footprints.h"
+
+#include "analysis/table/groups.h"
+#include "driver/job/space/lattice.h"
+#include "sim/base/bits.h"
+#include "sim/machine/occupancy.h"
+
+typedef struct {
+  uint32_t warps;
+  uint32_t registers;
+  uint32_t shared_bytes;
+} BlockFootprint;
+
+typedef struct BuildFootprint {
+  bool is_refused;
+  size_t count;
+  BlockFootprint *blocks; // each that differs
+} BuildFootprint;
+
+static uint64_t key_of(const SpacePoint *point) {
+  const Mix *mix = point->point.mix;
+  uint64_t key = mix64(point->workload);
+  for (size_t i = 0; i < mix->param_count; i++)
+    key = mix64(key + value_hash(point_get(&point->point, (Binding){.kernel = &mix->params[i]}), i));
+  return key;
+}
+
+typedef struct {
+  const Point *point;
+  VECTOR(BlockFootprint) blocks;
+} Building;
+
+static bool find_blocks(Arena *arena, void *context, Error *error) {
+  Building *building = context;
+  Programs built;
+  Map seen = {0};
+  if (!point_build(building->point, arena, &built, error)) return false;
+  for (const Program *program = built.programs; program < built.programs + built.count; program++)
+    for (const Kernel *kernel = program->launches; kernel < program->launches + program->count; kernel++)
+      if (!(*map_slot(arena, &seen, mix64(mix64(mix64(kernel->warps) + kernel->registers) + kernel->shared_bytes)))++)
+        *VECTOR_ADD(arena, building->blocks, 1) =
+            (BlockFootprint){kernel->warps, kernel->registers, kernel->shared_bytes};
+  return true;
+}
+
+static BuildFootprint build(Arena *arena, const Point *point) {
+  Arena scratch = {0};
+  Building building = {.point = point};
+  Error why = {0};
+  BuildFootprint footprint = {.is_refused = !arena_guard(&scratch, find_blocks, &building, &why)};
+  if (why.out_of_memory) arena_fail(arena);
+  footprint.count = building.blocks.count;
+  footprint.blocks = arena_alloc(arena, footprint.count, sizeof *footprint.blocks);
+  for (size_t i = 0; i < footprint.count; i++) footprint.blocks[i] = building.blocks.items[i];
+  arena_free(&scratch);
+  return footprint;
+}
+
+static bool fits(const BuildFootprint *footprint, const Machine *machine) {
+  Error why;
+  for (const BlockFootprint *block = footprint->blocks; block < footprint->blocks + footprint->count; block++)
+    if (!occupancy_compute(machine, block->warps, block->registers, block->shared_bytes, &why).blocks) return false;
+  return !footprint->is_refused;
+}
+
+bool footprints_fit(Footprints *footprints, const uint64_t *design, bool may_build) {
+  const Space *space = footprints->space;
+  Arena *arena = space->job->arena;
+  for (uint32_t workload = 0; workload < space->inputs.workloads.count; workload++) {
+    SpacePoint point;
+    lattice_point(space, design, workload, &point);
+    uint64_t key = key_of(&point);
+    uint64_t place = map_get(&footprints->places, key);
+    if (!place && may_build) {
+      BuildFootprint footprint = build(arena, &point.point);
+      *VECTOR_ADD(arena, footprints->builds, 1) = footprint;
+      place = *map_slot(arena, &footprints->places, key) = footprints->builds.count;
+    }
+    if (place && !fits(&footprints->builds.items[place - 1], &point.point.machine)) return false;
+  }
+  return true;
+}
