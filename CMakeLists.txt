@@ -57,7 +57,11 @@ set_target_properties(sim PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_P
 find_path(SIMDE_INCLUDE_DIR simde/x86/avx2.h REQUIRED) # the ready table's vectors, for hosts without AVX2
 target_include_directories(sim SYSTEM PRIVATE ${SIMDE_INCLUDE_DIR})
 target_compile_options(sim PRIVATE -Wno-psabi) # SIMDe passes wide vectors only to functions that are inlined
+# The emulator reads neither errno nor the flags of floating-point exceptions, and its loops vectorise only without them.
+set(LANE_OPTIONS -fno-math-errno -fno-trapping-math)
+set_source_files_properties(sim/workload/emulator/execute/turn.c PROPERTIES COMPILE_OPTIONS "${LANE_OPTIONS}")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(sim/workload/emulator/execute/turn_avx2.c PROPERTIES COMPILE_OPTIONS "${LANE_OPTIONS};-mavx2;-mfma;-mbmi;-mbmi2;-mpopcnt")
   set_source_files_properties(sim/engine/fast/window_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mpopcnt;-fno-tree-slp-vectorize")
 endif()
 target_include_directories(sim PUBLIC ${PROJECT_SOURCE_DIR})

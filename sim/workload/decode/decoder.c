@@ -277,6 +277,8 @@ bool decoder_end_launch(Decoder *decoder, Error *error) {
                          .needed_registers = registers_beyond_header(launch),
                          .cuda_stream = header->cuda_stream};
   stored.name = store_share(&decoder->store, header->name, strlen(header->name) + 1);
+  if (header->source_file)
+    stored.source_file = store_share(&decoder->store, header->source_file, strlen(header->source_file) + 1);
   stored.instructions = SHARE(code);
   stored.labels = SHARE(launch->labels);
   stored.runs = SHARE(launch->runs);

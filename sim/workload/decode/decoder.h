@@ -19,8 +19,9 @@ enum { HARDWARE_REGISTER_LIMIT = 255 };
 
 typedef struct {
   const char *name;
-  uint32_t warps;     // per block, from 1 to BLOCK_WARP_LIMIT
-  uint32_t registers; // above HARDWARE_REGISTER_LIMIT, the code decides
+  const char *source_file; // or NULL; it lives until the launch ends
+  uint32_t warps;          // per block, from 1 to BLOCK_WARP_LIMIT
+  uint32_t registers;      // above HARDWARE_REGISTER_LIMIT, the code decides
   uint32_t shared_bytes;
   uint32_t grid_blocks;           // as in Kernel
   uint32_t cluster_blocks;        // as in Kernel

@@ -40,6 +40,11 @@ static void store_copies_and_pages(Loader *loader) {
   loader->copies.count = addresses->new_pages.count = loader->broken_copy_line = 0;
 }
 
+bool loader_complete_launch(Loader *loader) {
+  store_copies_and_pages(loader);
+  return loader->decoder.store.file < 0 || store_hash_so_far(loader);
+}
+
 // A packed file lacks the launches that are not chosen, which makes it another workload. Their copies and pages wait
 // for the next launch that is.
 static bool leave_out(Loader *loader) {
@@ -65,8 +70,7 @@ bool loader_add_launch(Loader *loader, LaunchReader *read, const void *context) 
   if (!ok && !pass_over_fault(loader)) return false;
   bool is_packing = decoder->store.file >= 0;
   if (is_packing && !is_chosen) return leave_out(loader);
-  store_copies_and_pages(loader);
-  return !is_packing || store_hash_so_far(loader);
+  return loader_complete_launch(loader);
 }
 
 int loader_temporary_file(Loader *loader) {

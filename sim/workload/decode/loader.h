@@ -26,6 +26,8 @@ typedef bool LaunchReader(Loader *loader, const void *context);
 // A reader calls this for each launch in turn. Launches after the last chosen one are not read. Those before it are,
 // since pages are numbered in the order of their first use; but a fault in one that is not chosen is only counted.
 bool loader_add_launch(Loader *loader, LaunchReader *read, const void *context);
+// The last part of that: gives the decoder's newest launch its copies, its pages and, in a packed file, its hash.
+bool loader_complete_launch(Loader *loader);
 void loader_close_files(Loader *loader);
 // A file without a name under TMPDIR, the same one at each call; or -1, with errno set.
 int loader_temporary_file(Loader *loader);

@@ -101,6 +101,7 @@ static void load_code(Arena *arena, const StoredTrace *trace, const StoredLaunch
 
 static Kernel load_launch(const char *bytes, const StoredLaunch *launch) {
   return (Kernel){.name = bytes + launch->name,
+                  .source_file = launch->source_file ? bytes + launch->source_file : NULL,
                   .blocks = (uint32_t)launch->blocks,
                   .warps = (uint32_t)launch->warps,
                   .registers = (uint32_t)launch->registers,

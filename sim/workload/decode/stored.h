@@ -71,6 +71,7 @@ typedef struct {
   uint64_t broken_copy_line; // as in Kernel
   uint64_t cluster_order; // the offset of Kernel.cluster_order, whose clusters have cluster_blocks; 0 if there is none
   uint64_t needed_registers; // as in Kernel
+  uint64_t source_file;      // the offset of its name; 0 if it is unknown
 } StoredLaunch;
 
 // A finished store.

@@ -103,7 +103,8 @@ bool check_launch(const UncheckedTrace *file, const StoredLaunch *launch) {
   return within(launch->blocks, 1, INT32_MAX) && within(launch->warps, 1, BLOCK_WARP_LIMIT) &&
          launch->registers <= HARDWARE_REGISTER_LIMIT && launch->shared_bytes <= INT32_MAX &&
          launch->local_lines <= WINDOW_BYTES / sizeof(uint32_t) && within(launch->run_count, 1, launch->blocks) &&
-         check_text(file, launch->name) && check_code(file, launch) && check_clusters(file, launch) &&
+         check_text(file, launch->name) && (!launch->source_file || check_text(file, launch->source_file)) &&
+         check_code(file, launch) && check_clusters(file, launch) &&
          check_piece(file, launch->runs, launch->run_count, sizeof(BlockRun)) &&
          check_runs((const BlockRun *)(file->trace.bytes + launch->runs), launch);
 }
