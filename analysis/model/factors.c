@@ -8,8 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-// The fit solves an equation for each bin, and a sample needs several rows for each.
-enum { BIN_BUDGET = 512, SPARSE_BIN_LIMIT = 16, ROWS_PER_BIN = 5 };
+enum { ROWS_PER_BIN = 5 }; // that a sample needs, if each column's values are put in four bins
 
 static bool is_of_points(const Factor *factor) { return factor->column->origin == ORIGIN_POINTS; }
 
@@ -83,22 +82,6 @@ static void add_followers(const Sheet *designs, Factors *factors) {
   }
 }
 
-static void make_bins(Arena *arena, Factors *factors) {
-  double grid = 1;
-  size_t count = factors->list.count;
-  for (size_t i = 0; i < count; i++) grid *= (double)factors->list.items[i].levels.count;
-  factors->is_sparse = 4 * (double)factors->row_count < grid;
-  for (Factor *factor = factors->list.items; count && factor < factors->list.items + count; factor++) {
-    size_t most = BIN_BUDGET / count, levels = factor->levels.count;
-    if (factors->is_sparse && factor_is_number(factor))
-      most = min64(min64(most, SPARSE_BIN_LIMIT), factors->row_count / (ROWS_PER_BIN * count));
-    factor->bin_count = min64(max64(most, 2), levels);
-    factor->bins = arena_alloc(arena, levels, sizeof *factor->bins);
-    for (size_t level = 0; level < levels; level++)
-      factor->bins[level] = (uint32_t)(level * factor->bin_count / levels);
-  }
-}
-
 Factors factors_find(const Sheet *designs) {
   Factors factors = {.row_count = designs->table.row_count};
   Columns choices = sheet_choices(designs);
@@ -110,7 +93,6 @@ Factors factors_find(const Sheet *designs) {
       add_choice(designs->arena, &factors, choices.items[i]);
   merge_points(designs->arena, &factors, choices, label, label && labels_have_followers(&designs->table));
   add_followers(designs, &factors);
-  make_bins(designs->arena, &factors);
   return factors;
 }
 

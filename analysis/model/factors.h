@@ -1,4 +1,4 @@
-// What was varied independently in a table of designs. These are the inputs of the regression.
+// What was varied independently in a table of designs. These are the inputs of the model.
 #pragma once
 #include "analysis/table/groups.h"
 
@@ -6,14 +6,11 @@ typedef struct {
   const Column *column; // it names the factor's levels; NULL for rows of `points` that have no label
   Columns followers;    // the parameters that change with it and with nothing else
   Groups levels;        // the designs, by their value of the factor
-  uint32_t *bins;       // for each level; neighbours share a bin if the levels are too many to fit one by one
-  size_t bin_count;
 } Factor;
 
 typedef struct {
   VECTOR(Factor) list;
   size_t row_count;
-  bool is_sparse; // the designs are a small part of all combinations, as in a sample
 } Factors;
 
 Factors factors_find(const Sheet *designs);

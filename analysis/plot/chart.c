@@ -12,8 +12,9 @@ static const AxisRange EMPTY_RANGE = {.least = INFINITY, .most = -INFINITY};
 
 const char *const chart_kind_words[CHART_KIND_COUNT] = {"lines", "bars", "heat", "pareto", "stalls"};
 
-Scale chart_scale(Arena *arena, const Column *column, const uint32_t *rows, size_t count) {
-  Scale scale = {column->name, prose_axis(arena, column), arena_alloc(arena, count + 1, sizeof(char *)), NULL, count};
+ChartScale chart_scale(Arena *arena, const Column *column, const uint32_t *rows, size_t count) {
+  ChartScale scale = {column->name, prose_axis(arena, column), arena_alloc(arena, count + 1, sizeof(char *)), NULL,
+                      count};
   if (column->kind != VALUE_WORD) scale.numbers = arena_alloc(arena, count + 1, sizeof(double));
   for (size_t i = 0; i < count; i++) {
     scale.names[i] = prose_label(arena, prose_value(arena, column_get(column, rows[i])), CHART_NAME_LIMIT);
@@ -54,7 +55,7 @@ AxisRange axis_range_of(const Column *column, size_t row_count) {
 }
 
 static AxisRange parameter_range(const Chart *chart) {
-  const Scale *x = &chart->x;
+  const ChartScale *x = &chart->x;
   AxisRange linear = {.least = x->numbers[0], .most = x->numbers[x->count - 1]};
   AxisRange logarithmic = {linear.least, linear.most, .is_log = true};
   if (linear.least <= 0 || x->count < 3) return linear;

@@ -16,7 +16,7 @@ typedef struct {
   const char **names;
   double *numbers; // rising; NULL for words
   size_t count;
-} Scale;
+} ChartScale;
 
 typedef struct {
   double x;
@@ -41,20 +41,21 @@ typedef struct {
   const char *title; // empty for none
   const char *value_label;
   Phrases notes; // sentences on how the values came about
-  Scale x;
-  Scale series; // the series of a heat map are its rows
+  ChartScale x;
+  ChartScale series; // the series of a heat map are its rows
   AxisRange x_range;
   AxisRange value_range;
   bool is_ratio; // the value 1 is worth a line
 
   // A grid, for every kind but a Pareto plot.
-  double *values;      // for each series, one for each x; NaN where there is none
-  Spread *spreads;     // of each value over layout_seed, or NULL
-  bool ends_with_mean; // the last series is the mean of the others
+  double *values;         // for each series, one for each x; NaN where there is none
+  Spread *spreads;        // of each value over layout_seed, or NULL
+  bool ends_with_mean;    // the last series is the mean of the others
+  const uint32_t *styles; // for each of those others, the number of its colour and mark; NULL for its own number
 
   // Stalls. Each x is a bar. Many bars stand upright in groups, and only the groups have their names drawn.
   bool is_upright;
-  Scale groups;
+  ChartScale groups;
   size_t group_size;
   const char *member_names; // of the bars in an upright group, such as "policy lrr, gto"; or NULL
   size_t *places;           // for each bar, its group times group_size, plus its place in the group
@@ -80,7 +81,7 @@ static inline Chart chart_without_caption(Chart chart) {
 }
 
 // The column's values in the given rows, with room for one more.
-Scale chart_scale(Arena *arena, const Column *column, const uint32_t *rows, size_t count);
+ChartScale chart_scale(Arena *arena, const Column *column, const uint32_t *rows, size_t count);
 // Gives a chart with scales its values, all NaN.
 void chart_make_values(Arena *arena, Chart *chart);
 // Sets the ranges of a grid from its values, and chooses linear or logarithmic axes.

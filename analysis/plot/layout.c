@@ -15,13 +15,13 @@ static const double SCREEN_POINTS = 0.75 * LAYOUT_FONT, PAPER_POINTS = 8;
 static const double NAME_CHARACTER = 7.3; // the mean width of a character in a name, and in notes
 static const double SLANT_RISE = 0.64, SLANT_RUN = 0.77;
 
-size_t layout_longest_name(const Scale *scale) {
+size_t layout_longest_name(const ChartScale *scale) {
   size_t longest = 0;
   for (size_t i = 0; i < scale->count; i++) longest = max64(longest, unicode_width(scale->names[i]));
   return longest;
 }
 
-const Scale *layout_x_names(const Chart *chart) {
+const ChartScale *layout_x_names(const Chart *chart) {
   if (chart->kind == CHART_STALLS) return chart->is_upright ? &chart->groups : NULL;
   return chart->kind == CHART_BARS || (chart->kind != CHART_PARETO && !chart->x.numbers) ? &chart->x : NULL;
 }
@@ -48,7 +48,7 @@ static void set_width(const Chart *chart, Canvas canvas, Layout *layout) {
   size_t names = side_names(chart, layout->key);
   double sides = TICK_MARGIN + LAYOUT_CHARACTER * (double)(names + (layout->key == KEY_RIGHT ? KEY_SAMPLE : 2));
   if (chart->kind == CHART_HEAT || chart->colour_label) sides += LAYOUT_COLOUR_BOX;
-  const Scale *x = layout_x_names(chart);
+  const ChartScale *x = layout_x_names(chart);
   double wanted =
       fmax(BAR_WIDTH * (double)count_bars(chart), x && chart->kind != CHART_HEAT ? LAYOUT_LINE * (double)x->count : 0);
   layout->width =
@@ -59,7 +59,7 @@ static void set_width(const Chart *chart, Canvas canvas, Layout *layout) {
 
 // Gives the height that slanted names need beyond one line.
 static double slant_names(const Chart *chart, Layout *layout) {
-  const Scale *x = layout_x_names(chart);
+  const ChartScale *x = layout_x_names(chart);
   if (!x) return 0;
   double pitch = layout->axis_width / (double)x->count, longest = NAME_CHARACTER * (double)layout_longest_name(x);
   if (longest + LAYOUT_CHARACTER <= pitch) return 0;
@@ -76,7 +76,7 @@ static double slant_names(const Chart *chart, Layout *layout) {
 
 // The entries flow like words, and each row is centred. The key has no title, so numbers have their column's name in
 // front of the first.
-static void place_key_on_top(Arena *arena, const Scale *series, Layout *layout) {
+static void place_key_on_top(Arena *arena, const ChartScale *series, Layout *layout) {
   KeyEntry *entries = layout->key_entries = arena_alloc(arena, series->count, sizeof *entries);
   for (size_t i = 0; i < series->count; i++)
     entries[i].text =

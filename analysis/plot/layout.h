@@ -32,6 +32,6 @@ Layout layout_make(Arena *arena, const Chart *chart, Canvas canvas);
 // Whether the words leave room for the plot.
 bool layout_check(const Layout *layout, Error *error);
 // The width of the longest name, in characters.
-size_t layout_longest_name(const Scale *scale);
+size_t layout_longest_name(const ChartScale *scale);
 // The names along the x axis, or NULL if that has numbers.
-const Scale *layout_x_names(const Chart *chart);
+const ChartScale *layout_x_names(const Chart *chart);

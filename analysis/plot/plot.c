@@ -72,7 +72,7 @@ static bool pick_rows(Plotter *plotter, const Sheet *sheet, Error *error) {
   return true;
 }
 
-static bool make_scale(const Plotter *plotter, const Column *column, size_t limit, Groups *groups, Scale *scale,
+static bool make_scale(const Plotter *plotter, const Column *column, size_t limit, Groups *groups, ChartScale *scale,
                        Error *error) {
   *groups = groups_of_column(plotter->scratch, column, plotter->row_count);
   if (groups->count > limit)
@@ -89,7 +89,7 @@ static bool make_series(Plotter *plotter, Error *error) {
   size_t limit = plot->kind == CHART_HEAT ? PLOT_HEAT_LIMIT : PLOT_SERIES_LIMIT;
   if (plot->by) return make_scale(plotter, plot->by, limit, &plotter->series, &plotter->chart->series, error);
   plotter->series = (Groups){.codes = codes_make(plotter->scratch, plotter->row_count, 1), .count = 1};
-  plotter->chart->series = (Scale){.names = NO_NAME, .count = 1};
+  plotter->chart->series = (ChartScale){.names = NO_NAME, .count = 1};
   return true;
 }
 

@@ -48,7 +48,7 @@ static Groups make_bars(const Plotter *plotter, const size_t *rows_in_cell) {
   chart->groups = chart->x;
   chart->group_size = plotter->series.count;
   chart->is_upright = names.count > LYING_BAR_LIMIT;
-  chart->x = (Scale){.label = chart->x.label, .names = names.items, .count = names.count};
+  chart->x = (ChartScale){.label = chart->x.label, .names = names.items, .count = names.count};
   if (chart->is_upright && plotter->plot.by)
     chart->member_names = arena_printf(
         plotter->arena, "%s %s", plotter->plot.by->name,
@@ -126,6 +126,6 @@ void plotter_fill_stalls(const Plotter *plotter) {
     for (size_t bar = 0; bar < chart->x.count; bar++) rest[bar] += use->shares[bar];
   }
   if (has_rest) add_series(plotter, &names, "other", rest);
-  chart->series = (Scale){.label = "", .names = names.items, .count = names.count};
+  chart->series = (ChartScale){.label = "", .names = names.items, .count = names.count};
   chart_measure(chart);
 }

@@ -109,15 +109,16 @@ static bool choose_sheet(PlotPlanner *planner, Error *error) {
   planner->plot.noun = "point";
   if (planner->plot.kind != CHART_PARETO || (by && !strcmp(by, "workload"))) return true;
   if (!designs_make(&planner->selection, designs, error)) return false;
-  if (designs->workloads.count <= 1) return true;
+  if (designs->workloads.count <= 1 && !designs->unmet_count) return true;
   const char *const names[] = {planner->request.x, planner->request.y, planner->request.z};
   for (size_t i = 0; i < LENGTH(names); i++)
     if (names[i] && !designs_check_mean(designs, names[i], error)) return false;
   const char *left_out = designs_left_out(designs, planner->request.where);
   if (!designs->sheet.table.row_count)
     return error_set(error, "nothing to plot, but --by workload may have something. %s", left_out ? left_out : "");
-  prose_add(planner->arena, &planner->chart->notes, "Each metric is the geometric mean over %s.",
-            prose_list(planner->arena, designs->workloads));
+  if (designs->workloads.count > 1)
+    prose_add(planner->arena, &planner->chart->notes, "Each metric is the geometric mean over %s.",
+              prose_list(planner->arena, designs->workloads));
   if (designs->seeds) prose_add(planner->arena, &planner->chart->notes, "%s", seeds_sentence(designs->seeds));
   if (left_out) prose_add(planner->arena, &planner->chart->notes, "%s", left_out);
   planner->sheet = &designs->sheet;
@@ -169,6 +170,22 @@ static bool select_points(SqlTables tables, PlotPlanner *planner, Error *error) 
   if (!(keeps_seeds ? sql_select : seeds_select)(tables, request->where, &planner->selection, error)) return false;
   planner->selection.keeps_seeds = keeps_seeds;
   return true;
+}
+
+void plot_request_default_to_search(Arena *arena, PlotRequest *request, GoalNames goals) {
+  size_t count = goals.maximised.count + goals.minimised.count;
+  if (!count || request->x || request->y || request->z || request->kind || request->maximised.count ||
+      request->minimised.count)
+    return;
+  const char **axes[] = {&request->y, &request->x, &request->z};
+  request->x = "round";
+  request->kind = chart_kind_words[CHART_PARETO];
+  for (size_t i = 0; i < min64(count, request->by ? 2 : LENGTH(axes)); i++) {
+    bool is_max = i < goals.maximised.count;
+    Phrases *directed = is_max ? &request->maximised : &request->minimised;
+    *axes[i] = is_max ? goals.maximised.items[i] : goals.minimised.items[i - goals.maximised.count];
+    *VECTOR_ADD(arena, *directed, 1) = *axes[i];
+  }
 }
 
 bool plot_request_chart(SqlTables tables, const PlotRequest *request, Chart *chart, Error *error) {

@@ -1,6 +1,7 @@
 // From the names that a user gives `warpfarm plot` to a chart. Messages name that command's flags.
 #pragma once
 #include "analysis/plot/chart.h"
+#include "analysis/query/goals.h"
 #include "analysis/query/sqlite/sql.h"
 
 // Any text may be NULL.
@@ -18,6 +19,8 @@ typedef struct {
   Phrases minimised; // the axes of a Pareto plot on which less is better
 } PlotRequest;
 
+// A request without columns gets the front of a search's first three goals, or its one goal by round.
+void plot_request_default_to_search(Arena *arena, PlotRequest *request, GoalNames goals);
 // Finds the word that follows a flag. It leaves *index as it is if there is no word.
 bool plot_request_word(Arena *arena, const char *flag, const char *word, const char *const *words, size_t count,
                        int *index, Error *error);

@@ -20,12 +20,19 @@ static const char *const COLOURS[] = {"#0072B2", "#E69F00", "#009E73", "#D55E00"
                                       "#56B4E9", "#CC79A7", "#C9BC1F", "#555555"};
 static const int MARKS[] = {7, 5, 9, 13, 11, 6, 4, 8, 12, 10, 2}; // gnuplot's point types
 
+static size_t style_of(const Chart *chart, size_t series) {
+  return chart->styles && series + 1 < chart->series.count ? chart->styles[series] : series;
+}
+
+static int mark(const Chart *chart, size_t series) { return MARKS[style_of(chart, series) % LENGTH(MARKS)]; }
+
 static const char *colour(const Script *script, size_t series) {
-  const Scale *scale = &script->chart->series;
+  const ChartScale *scale = &script->chart->series;
   if (script->chart->ends_with_mean && series + 1 == scale->count) return "lc rgb '#222222'";
   if (script->chart->kind == CHART_STALLS)
     return arena_printf(script->arena, "lc rgb '%s'", stall_style_find(scale->names[series])->colour);
-  if (scale->count <= LENGTH(COLOURS)) return arena_printf(script->arena, "lc rgb '%s'", COLOURS[series]);
+  if (scale->count <= LENGTH(COLOURS))
+    return arena_printf(script->arena, "lc rgb '%s'", COLOURS[style_of(script->chart, series)]);
   return arena_printf(script->arena, "lc palette frac %.3f", 0.92 * (double)series / (double)(scale->count - 1));
 }
 
@@ -43,7 +50,7 @@ static void write_key_on_top(const Script *script) {
     double down = LAYOUT_LINE * ((*chart->title ? 2.6 : 0.6) + (double)entry.row);
     fprintf(script->out, "set label %s at screen %.4f, screen %.4f left point pt %d ps %.2f %s offset 0.9,0\n",
             script_quote(script->arena, entry.text), entry.left / layout->width, 1 - down / layout->height,
-            is_filled ? SQUARE : MARKS[i % LENGTH(MARKS)], script_mark_size(script, 1.1), colour(script, i));
+            is_filled ? SQUARE : mark(chart, i), script_mark_size(script, 1.1), colour(script, i));
   }
 }
 
@@ -53,7 +60,7 @@ static size_t axis_characters(const Script *script) {
 }
 
 // Only names that would lie on top of each other are left out.
-static void write_name_ticks(const Script *script, char axis, const Scale *scale) {
+static void write_name_ticks(const Script *script, char axis, const ChartScale *scale) {
   double length = axis == 'x' ? script->layout.axis_width : script->layout.axis_height;
   script_write_named_ticks(script, axis, scale, NULL, (size_t)(length / (0.85 * LAYOUT_FONT)));
 }
@@ -76,7 +83,7 @@ static void write_line_at_one(const Script *script) {
 
 // Text has no slanted names, so they are cut to the room that each has.
 static void write_cut_ticks(const Script *script) {
-  Scale cut = script->chart->x;
+  ChartScale cut = script->chart->x;
   size_t width = axis_characters(script), each = max64(width / cut.count, 8);
   cut.names = arena_alloc(script->arena, cut.count, sizeof *cut.names);
   for (size_t i = 0; i < cut.count; i++) cut.names[i] = prose_label(script->arena, script->chart->x.names[i], each - 1);
@@ -152,8 +159,8 @@ static void write_lines(const Script *script) {
       fprintf(out, "with points pt '%c'", chart->series.label ? gnuplot_letter(i) : '*');
     else
       fprintf(out, "with linespoints lw 2 ps %.2f pt %d pointinterval %zu %s %s", script_mark_size(script, 0.9),
-              MARKS[i % LENGTH(MARKS)], chart->x.count > SCRIPT_MARKED_POINT_LIMIT ? chart->x.count / 12 : 1,
-              colour(script, i), series_title(script, i));
+              mark(chart, i), chart->x.count > SCRIPT_MARKED_POINT_LIMIT ? chart->x.count / 12 : 1, colour(script, i),
+              series_title(script, i));
   }
   plot_spreads(script);
 }
@@ -298,7 +305,7 @@ static void write_dots(const Script *script, char name, size_t number, Dots dots
 }
 
 static void plot_pareto_as_text(const Script *script, size_t front_count) {
-  const Scale *series = &script->chart->series;
+  const ChartScale *series = &script->chart->series;
   fputs("plot ", script->out);
   for (size_t i = 0; i < series->count; i++)
     fprintf(script->out, "$s%zu with points pt '%c', ", i, series->label ? gnuplot_letter(i) : '.');
@@ -317,7 +324,7 @@ static void plot_pareto_as_picture(const Script *script, size_t front_count) {
   fputs("set grid xtics\nplot ", out);
   for (size_t i = 0; i < chart->series.count; i++)
     fprintf(out, "$s%zu with points ps %.2f pt %d %s %s, ", i,
-            script_mark_size(script, chart->dots.count > 500 ? 0.4 : 0.7), MARKS[i % LENGTH(MARKS)],
+            script_mark_size(script, chart->dots.count > 500 ? 0.4 : 0.7), mark(chart, i),
             chart->series.label ? colour(script, i) : "lc rgb '#86B6D9'", series_title(script, i));
   for (size_t i = 0; i < front_count; i++) {
     fprintf(out, "%s$f%zu with steps lw 1.5 %s %s, ", i ? ", " : "", i, front_colour(script, i),

@@ -30,7 +30,8 @@ void script_write_range(const Script *script, const char *axis, AxisRange range,
 double script_value_floor(const Script *script);
 void script_write_value_range(const Script *script, double margin);
 // At most `room` of the scale's names, at `numbers`, or at 0, 1, 2 and so on if that is NULL.
-void script_write_named_ticks(const Script *script, char axis, const Scale *scale, const double *numbers, size_t room);
+void script_write_named_ticks(const Script *script, char axis, const ChartScale *scale, const double *numbers,
+                              size_t room);
 // The colour bar, beside the plot.
 void script_write_colour_box(const Script *script, const char *label, AxisRange range);
 // gnuplot's size for a mark that has this size in an SVG.

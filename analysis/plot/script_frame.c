@@ -117,7 +117,8 @@ void script_write_colour_box(const Script *script, const char *label, AxisRange 
   script_write_range(script, "cb", range, 0);
 }
 
-void script_write_named_ticks(const Script *script, char axis, const Scale *scale, const double *numbers, size_t room) {
+void script_write_named_ticks(const Script *script, char axis, const ChartScale *scale, const double *numbers,
+                              size_t room) {
   size_t step = divide_up(scale->count, max64(room, 1));
   fprintf(script->out, "set %ctics (", axis);
   for (size_t i = 0; i < scale->count; i += step)

@@ -25,15 +25,19 @@ static Words list_workloads(const Selection *selection) {
 // Fills designs->rows with those of the candidates that are ok on every workload, and gives their number.
 static size_t keep_complete(Designs *designs, const uint32_t *candidates, size_t count) {
   const Column *status = sheet_column(designs->points, "status");
+  const Column *constraint = sheet_column(designs->points, CONSTRAINT_COLUMN);
   size_t width = designs->workloads.count, kept = 0;
   designs->rows = arena_alloc(designs->points->arena, count * width, sizeof *designs->rows);
   for (const uint32_t *rows = candidates; rows < candidates + count * width; rows += width) {
-    size_t present = 0, ok = 0;
+    size_t present = 0, ok = 0, met = 0;
     for (size_t i = 0; i < width; i++) {
       present += rows[i] != NO_POINT;
       ok += rows[i] != NO_POINT && column_holds(status, rows[i], "ok");
+      met += rows[i] != NO_POINT && (!constraint || column_real(constraint, rows[i]) == 1);
     }
-    if (ok == width)
+    if (ok == width && met < width)
+      designs->unmet_count++;
+    else if (ok == width)
       memcpy(&designs->rows[kept++ * width], rows, width * sizeof *rows);
     else if (ok < present)
       designs->not_ok_count++;
@@ -126,6 +130,25 @@ bool designs_check_mean(const Designs *designs, const char *name, Error *error) 
   return true;
 }
 
+static bool add_goal(const Designs *designs, const char *name, bool is_max, Goals *goals, Error *error) {
+  const Column *column = sheet_require(&designs->sheet, name, error);
+  if (!column || !designs_check_mean(designs, name, error)) return false;
+  if (column->kind == VALUE_WORD) return error_set(error, "'%s' holds words, and a goal needs numbers", name);
+  for (size_t i = 0; i < goals->count; i++)
+    if (goals->items[i].column == column) return error_set(error, "'%s' is a goal already", name);
+  *VECTOR_ADD(designs->sheet.arena, *goals, 1) = (Goal){column, is_max};
+  return true;
+}
+
+bool designs_find_goals(const Designs *designs, GoalNames names, Goals *goals, Error *error) {
+  *goals = (Goals){0};
+  for (size_t i = 0; i < names.maximised.count; i++)
+    if (!add_goal(designs, names.maximised.items[i], true, goals, error)) return error_locate(error, "--max", 0);
+  for (size_t i = 0; i < names.minimised.count; i++)
+    if (!add_goal(designs, names.minimised.items[i], false, goals, error)) return error_locate(error, "--min", 0);
+  return true;
+}
+
 double designs_with_seed(const Designs *designs, const Column *column, size_t design, size_t turn) {
   Mean mean = {0};
   for (size_t i = 0; i < designs->workloads.count; i++)
@@ -152,5 +175,10 @@ const char *designs_left_out(const Designs *designs, bool has_condition) {
   if (designs->partial_count)
     prose_add(arena, &parts, "%s that %s on every workload", prose_count(arena, designs->partial_count, "design"),
               has_condition ? "did not run, or meet --where," : "did not run");
+  if (designs->unmet_count)
+    prose_add(arena, &parts, "%s that %s the search's %s",
+              prose_count(arena, designs->unmet_count, designs_noun(designs)),
+              designs->unmet_count == 1 ? "breaks" : "break",
+              table_find(&designs->points->table, CONSTRAINT_COLUMN)->description);
   return parts.count ? arena_printf(arena, "Left out: %s.", prose_join(arena, parts, ", and ")) : NULL;
 }

@@ -2,8 +2,11 @@
 // on every workload, since a mean over fewer would favour the designs that cannot run the hard ones.
 // A workload that lacks a parameter has one row for all its values, and that row serves each of them.
 #pragma once
+#include "analysis/query/goals.h"
 #include "analysis/query/seeds.h"
-#include "analysis/table/prose.h"
+
+// If the points have this column, a design counts only where it is 1 in all of them. Its description is the condition.
+#define CONSTRAINT_COLUMN "subject to"
 
 typedef struct {
   // A row for each design. Over several workloads a metric is the geometric mean, and is missing if any value is.
@@ -15,6 +18,7 @@ typedef struct {
   uint32_t *rows;       // of `points`: for each design, one for each workload
   size_t not_ok_count;  // designs left out, as a point of theirs is not ok
   size_t partial_count; // designs left out, as a workload has no point for them
+  size_t unmet_count;   // designs left out, as a point of theirs breaks the constraint
 } Designs;
 
 // A workload of which the selection has no row is left out only if the condition names `workload`.
@@ -26,6 +30,8 @@ static inline uint32_t designs_point(const Designs *designs, size_t design, size
   return designs->rows[design * designs->workloads.count + workload];
 }
 
+// Looks the names up in designs->sheet, the maximised first. An error names the flag --max or --min.
+bool designs_find_goals(const Designs *designs, GoalNames names, Goals *goals, Error *error);
 // Whether the column has a mean over the workloads. It has none if a value is negative, as a formula's can be.
 bool designs_check_mean(const Designs *designs, const char *name, Error *error);
 

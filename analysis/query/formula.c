@@ -121,8 +121,10 @@ bool formula_add_column(Sheet *points, const char *flag, const char *text, Error
   return true;
 }
 
-bool formula_add_columns(Sheet *points, const char *flag, const char *const *texts, size_t count, Error *error) {
-  for (size_t i = 0; i < count; i++)
-    if (!formula_add_column(points, flag, texts[i], error)) return false;
+bool formula_add_goals(Sheet *points, GoalNames goals, Error *error) {
+  for (size_t i = 0; i < goals.maximised.count; i++)
+    if (!formula_add_column(points, "--max", goals.maximised.items[i], error)) return false;
+  for (size_t i = 0; i < goals.minimised.count; i++)
+    if (!formula_add_column(points, "--min", goals.minimised.items[i], error)) return false;
   return true;
 }

@@ -2,7 +2,7 @@
 // but every number is real, so 'cycles / sms' keeps its fraction. It is worked out for each point, before any mean over
 // workloads or seeds. A column's name is a formula too.
 #pragma once
-#include "analysis/table/sheet.h"
+#include "analysis/query/goals.h"
 
 typedef struct {
   const Expr *expr;
@@ -19,5 +19,5 @@ bool formula_evaluate(const Formula *formula, const Value *inputs, double *resul
 // of a column adds nothing. Earlier pointers to the sheet's columns are void afterwards.
 // A point at which the formula fails has no value, and it is an error if that leaves none with one.
 bool formula_add_column(Sheet *points, const char *flag, const char *text, Error *error);
-bool formula_add_columns(Sheet *points, const char *flag, const char *const *texts, size_t count, Error *error);
+bool formula_add_goals(Sheet *points, GoalNames goals, Error *error);
 bool formula_is_plain_name(const char *text);

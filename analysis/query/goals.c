@@ -58,6 +58,12 @@ const char *goal_speed_metric(const Sheet *points) {
   return is_same ? "time_us" : "gops";
 }
 
+// A kernel may have a parameter of that name.
+const Column *goal_rounds(const Sheet *points) {
+  const Column *head = table_find(&points->table, "round");
+  return head && head->role == ROLE_LABEL && head->kind == VALUE_INTEGER ? head : NULL;
+}
+
 double goal_cost(Goal goal, uint32_t row) {
   double value = column_real(goal.column, row);
   return goal.is_max ? -value : value;

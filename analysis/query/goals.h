@@ -1,6 +1,6 @@
 // Goals, such as least time or most throughput, and the order that they give to rows.
 #pragma once
-#include "analysis/table/sheet.h"
+#include "analysis/table/prose.h"
 
 typedef struct {
   const Column *column; // loaded, and of numbers
@@ -8,6 +8,12 @@ typedef struct {
 } Goal;
 
 typedef VECTOR(Goal) Goals;
+
+// Goals as a user gives them: names of columns.
+typedef struct {
+  Phrases maximised;
+  Phrases minimised;
+} GoalNames;
 
 // Some rows of a table, by their numbers.
 typedef struct {
@@ -24,6 +30,9 @@ const char *goal_speed_metric(const Sheet *points);
 #define GOAL_THROUGHPUT_NOTE                                                                                           \
   "Points differ in their number of instructions, so speed here is throughput (gops). If they solve the same "         \
   "problem, rank them with --min time_us."
+
+// The column `round` of a search's result, not yet loaded; or NULL.
+const Column *goal_rounds(const Sheet *points);
 
 // The row's value, with the sign that makes less better. It is NaN if the value is missing.
 double goal_cost(Goal goal, uint32_t row);

@@ -18,27 +18,13 @@ typedef struct {
   Rows found;  // the front, or for one goal all that are ranked
 } Ranker;
 
-static bool add_goal(Ranker *ranker, const char *name, bool is_max, Error *error) {
-  const char *flag = is_max ? "--max" : "--min";
-  const Column *column = sheet_require(&ranker->designs.sheet, name, error);
-  if (!column) return error_locate(error, flag, 0);
-  if (column->kind == VALUE_WORD) return error_at(error, flag, 0, "'%s' holds words, and a goal needs numbers", name);
-  for (size_t i = 0; i < ranker->goals.count; i++)
-    if (ranker->goals.items[i].column == column) return error_at(error, flag, 0, "'%s' is a goal already", name);
-  if (!designs_check_mean(&ranker->designs, name, error)) return error_locate(error, flag, 0);
-  *VECTOR_ADD(ranker->arena, ranker->goals, 1) = (Goal){column, is_max};
-  return true;
-}
-
 static bool find_goals(Ranker *ranker, Error *error) {
-  const RankingRequest *request = ranker->request;
-  for (size_t i = 0; i < request->maximised.count; i++)
-    if (!add_goal(ranker, request->maximised.items[i], true, error)) return false;
-  for (size_t i = 0; i < request->minimised.count; i++)
-    if (!add_goal(ranker, request->minimised.items[i], false, error)) return false;
+  if (!designs_find_goals(&ranker->designs, ranker->request->goals, &ranker->goals, error)) return false;
   if (ranker->goals.count) return true;
   const char *speed = goal_speed_metric(ranker->selection.rows);
-  return add_goal(ranker, speed, goal_is_max_by_default(speed), error);
+  *VECTOR_ADD(ranker->arena, ranker->goals, 1) =
+      (Goal){sheet_column(&ranker->designs.sheet, speed), goal_is_max_by_default(speed)};
+  return true;
 }
 
 static void rank(Ranker *ranker) {
@@ -100,7 +86,7 @@ static Phrases make_notes(const Ranker *ranker, size_t shown) {
   bool has_several_workloads = designs->workloads.count > 1;
   Phrases notes = {0};
   prose_add(arena, &notes, "%s", headline(ranker, shown));
-  if (ranked && ranker->goals.items->is_max && !ranker->request->maximised.count)
+  if (ranked && ranker->goals.items->is_max && !ranker->request->goals.maximised.count)
     prose_add(arena, &notes, GOAL_THROUGHPUT_NOTE);
   if (ranked && has_several_workloads)
     prose_add(arena, &notes, "Each metric is the geometric mean over %s.", prose_list(arena, designs->workloads));

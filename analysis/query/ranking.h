@@ -1,12 +1,11 @@
 // The best designs for one goal, or the Pareto front for several, as `warpfarm best` prints them.
 #pragma once
+#include "analysis/query/goals.h"
 #include "analysis/query/sqlite/sql.h"
-#include "analysis/table/prose.h"
 
 typedef struct {
   const char *where;      // a condition in SQL, or NULL
-  Phrases maximised;      // the names of columns; without any goal, the goal is speed
-  Phrases minimised;      // the names of columns
+  GoalNames goals;        // without any, the goal is speed
   size_t top;             // the rows to show, or 0 for ten of a ranking and all of a front
   bool shows_all_derived; // a table for people shows derived parameters only if they are few
 } RankingRequest;

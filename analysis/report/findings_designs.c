@@ -5,9 +5,10 @@
 #include "analysis/query/baseline.h"
 #include "analysis/table/mean.h"
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { OWN_BEST_LIMIT = 6 };              // more workloads do not each get a winner of their own
+enum { OWN_BEST_LIMIT = 3 };              // of the designs that are best for some workload, so many are named
 static const double NEARLY_AS_GOOD = 1.1; // as a ratio of the goal
 static const double CLEARLY_BETTER = 1.02;
 static const double LEAST_SAVING = 0.01; // as a share of the area or the energy
@@ -21,6 +22,13 @@ const char *findings_gain(const Study *study, double merit) {
     return arena_printf(arena, "%s higher in %s than", prose_percent(arena, ratio - 1), study->goal.column->name);
   if (ratio >= 2) return arena_printf(arena, "%s times as fast as", prose_number(arena, ratio));
   return arena_printf(arena, "%s faster than", prose_percent(arena, ratio - 1));
+}
+
+const char *findings_change(const Study *study, double merit) {
+  double ratio = exp(study->is_speed || study->goal.is_max ? merit : -merit);
+  const char *verb = merit > 0 ? "gains" : "loses";
+  if (ratio >= 2) return arena_printf(study->arena, "%s a factor of %s", verb, prose_number(study->arena, ratio));
+  return arena_printf(study->arena, "%s %s", verb, prose_percent(study->arena, fabs(ratio - 1)));
 }
 
 static const char *settings(const Study *study, size_t row) {
@@ -121,23 +129,65 @@ static bool is_tie_on(const Study *study, size_t workload, size_t row, size_t ot
       seeds_spread(designs->seeds, goal, designs_point(designs, study->design_numbers[other], workload)));
 }
 
-static void add_winner_on(const Study *study, size_t workload, Phrases *found) {
-  size_t winner = study->sorted.rows[0];
-  double overall_merit = study_merit_on(study, workload, winner), most = overall_merit;
+// The best design for one workload.
+typedef struct {
+  size_t workload;
+  size_t row;
+  double lead; // over the overall winner, as a difference of merits; 0 unless it is clear
+} OwnWinner;
+
+static OwnWinner find_winner_on(const Study *study, size_t workload) {
+  size_t overall = study->sorted.rows[0];
+  double overall_merit = study_merit_on(study, workload, overall);
+  OwnWinner own = {workload, overall, 0};
   for (size_t i = 0; i < study->sorted.count; i++) {
-    double merit = study_merit_on(study, workload, study->sorted.rows[i]);
-    if (merit <= most || isnan(merit)) continue;
-    most = merit;
-    winner = study->sorted.rows[i];
+    double lead = study_merit_on(study, workload, study->sorted.rows[i]) - overall_merit;
+    if (lead > own.lead) own = (OwnWinner){workload, study->sorted.rows[i], lead};
   }
-  if (most - overall_merit > log(CLEARLY_BETTER) && !is_tie_on(study, workload, winner, study->sorted.rows[0]))
-    prose_add(study->arena, found, "On %s alone, %s is %s the overall winner.",
-              study->designs.workloads.items[workload], settings(study, winner),
-              findings_gain(study, most - overall_merit));
+  if (own.lead <= log(CLEARLY_BETTER) || is_tie_on(study, workload, own.row, overall)) own.lead = 0;
+  return own;
+}
+
+static int by_falling_lead(const void *left, const void *right) {
+  const OwnWinner *a = left, *b = right;
+  if (a->lead != b->lead) return a->lead > b->lead ? -1 : 1;
+  return (a->workload > b->workload) - (a->workload < b->workload);
+}
+
+// It names the later workloads that have the same winner, and strikes them off.
+static void add_own_winner(const Study *study, OwnWinner *first, const OwnWinner *end, Phrases *found) {
+  Arena *arena = study->arena;
+  const char *const *names = study->designs.workloads.items;
+  Phrases others = {0};
+  for (OwnWinner *other = first + 1; other < end; other++) {
+    if (other->lead == 0 || other->row != first->row) continue;
+    *VECTOR_ADD(arena, others, 1) = names[other->workload];
+    other->lead = 0;
+  }
+  prose_add(arena, found, "On %s alone, %s is %s the overall winner.%s", names[first->workload],
+            settings(study, first->row), findings_gain(study, first->lead),
+            others.count ? arena_printf(arena, " It is also the best on %s.", prose_list(arena, others)) : "");
+}
+
+static void add_own_winners(const Study *study, Phrases *found) {
+  size_t count = study->designs.workloads.count, named = 0;
+  OwnWinner *winners = arena_alloc(study->arena, count, sizeof *winners);
+  Phrases rest = {0};
+  for (size_t i = 0; i < count; i++) winners[i] = find_winner_on(study, i);
+  qsort(winners, count, sizeof *winners, by_falling_lead);
+  for (OwnWinner *own = winners; own < winners + count; own++) {
+    if (own->lead == 0) continue;
+    if (named++ < OWN_BEST_LIMIT)
+      add_own_winner(study, own, winners + count, found);
+    else
+      *VECTOR_ADD(study->arena, rest, 1) = study->designs.workloads.items[own->workload];
+  }
+  if (rest.count) prose_add(study->arena, found, "Other designs lead by less on %s.", prose_list(study->arena, rest));
 }
 
 static const char *why_nothing_is_ranked(const Designs *designs) {
   if (!designs->workloads.count) return "No point is ok";
+  if (!designs->sheet.table.row_count && designs->unmet_count) return "No design meets the search's subject_to";
   return designs->sheet.table.row_count ? "The goal has no value" : "No design is ok on every workload";
 }
 
@@ -164,13 +214,11 @@ static void add_scope(const Study *study, Phrases *found) {
 }
 
 Phrases findings_best(const Study *study) {
-  size_t workload_count = study->designs.workloads.count;
   Phrases found = {0};
   if (study->sorted.count) {
     add_winner(study, &found);
-    if (!study->question.goal && study->goal.is_max) add_shortest(study, &found);
-    if (workload_count > 1 && workload_count <= OWN_BEST_LIMIT)
-      for (size_t workload = 0; workload < workload_count; workload++) add_winner_on(study, workload, &found);
+    if (!study->is_goal_given && study->goal.is_max) add_shortest(study, &found);
+    if (study->designs.workloads.count > 1) add_own_winners(study, &found);
     add_smallest(study, &found);
     add_least_energy(study, &found);
   } else {
@@ -178,6 +226,24 @@ Phrases findings_best(const Study *study) {
   }
   add_scope(study, &found);
   return found;
+}
+
+// The least and the greatest speed-up of a design's workloads.
+static void add_speedups_by_workload(const Study *study, size_t row, Phrases *found) {
+  const Designs *designs = &study->designs;
+  const Column *speedup = sheet_column(designs->points, "speedup");
+  Mean mean = {0};
+  size_t least = 0, most = 0;
+  for (size_t i = 0; i < designs->workloads.count; i++) {
+    double value = column_real(speedup, designs_point(designs, study->design_numbers[row], i));
+    mean_add(&mean, value);
+    if (value == mean.least) least = i;
+    if (value == mean.most) most = i;
+  }
+  if (mean.most > CLEARLY_BETTER * mean.least)
+    prose_add(study->arena, found, "With %s, the workloads' own speed-ups run from %.2f on %s to %.2f on %s.",
+              settings(study, row), mean.least, designs->workloads.items[least], mean.most,
+              designs->workloads.items[most]);
 }
 
 Phrases findings_baseline(const Study *study) {
@@ -208,5 +274,6 @@ Phrases findings_baseline(const Study *study) {
               "geometric mean is %.2f.",
               baseline, prose_count(arena, mean.count, arena_printf(arena, "other %s", study->noun)), mean.least,
               settings(study, least), mean.most, settings(study, most), mean_geometric(&mean));
+  if (mean.count) add_speedups_by_workload(study, most, &found);
   return found;
 }

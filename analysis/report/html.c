@@ -2,6 +2,7 @@
 
 #include "analysis/table/prose.h"
 #include "sim/base/bits.h"
+#include <stdlib.h>
 #include <string.h>
 
 enum { CELL_CHARACTERS = 100 };
@@ -39,28 +40,23 @@ void html_line(Html html, const char *before, const char *text, const char *afte
 void html_cell(Html html, const Column *column, size_t row, int decimals) {
   char buffer[VALUE_TEXT_SIZE];
   Value value = column_get(column, row);
-  if (value.kind == VALUE_REAL)
-    fprintf(html.out, "<td class=\"n\" data-value=\"%.9g\">", value.real);
-  else
-    fputs(value.kind == VALUE_INTEGER ? "<td class=\"n\">" : "<td>", html.out);
+  fputs(column->kind == VALUE_WORD ? "<td>" : "<td class=\"n\">", html.out);
   if (value.kind != VALUE_MISSING) put_label(html, table_cell_text(column, row, decimals, buffer), CELL_CHARACTERS);
   fputs("</td>", html.out);
 }
 
-static void put_heading(Html html, const Column *column, bool is_button) {
+static void put_heading(Html html, const Column *column) {
   html_line(html, column->kind == VALUE_WORD ? "<th title=\"" : "<th class=\"n\" title=\"",
             column->description ? column->description : "", "\">");
-  html_line(html, is_button ? "<button>" : "", column->name, is_button ? "</button></th>" : "</th>");
+  html_line(html, "", column->name, "</th>");
 }
 
-void html_table(Html html, const Table *table, const char *id) {
-  fputs("<div class=\"rows\"><table", html.out);
-  if (id) html_line(html, " id=\"", id, "\"");
-  fputs(">\n<thead><tr>", html.out);
+void html_table(Html html, const Table *table) {
+  fputs("<div class=\"rows\"><table>\n<thead><tr>", html.out);
   int *decimals = arena_alloc(html.arena, table->column_count, sizeof *decimals);
   for (size_t i = 0; i < table->column_count; i++) {
     decimals[i] = table_decimals(&table->columns[i], table->row_count);
-    put_heading(html, &table->columns[i], id);
+    put_heading(html, &table->columns[i]);
   }
   fputs("</tr></thead>\n<tbody>\n", html.out);
   for (size_t row = 0; row < min64(table->row_count, HTML_ROW_LIMIT); row++) {
@@ -69,6 +65,21 @@ void html_table(Html html, const Table *table, const char *id) {
     fputs("</tr>\n", html.out);
   }
   fputs("</tbody></table></div>\n", html.out);
+}
+
+// Without a '<', nothing in it can end the element.
+void html_json(Html html, const char *id, json_t *value) {
+  char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(12));
+  json_decref(value);
+  if (!text) arena_fail(html.arena);
+  fprintf(html.out, "<script type=\"application/json\" id=\"%s\">", id);
+  for (const char *at = text; *at; at++)
+    if (*at == '<')
+      fputs("\\u003c", html.out);
+    else
+      fputc(*at, html.out);
+  fputs("</script>\n", html.out);
+  free(text);
 }
 
 // The length of what leads up to an id, or to a reference to one, at `text`; or 0.

@@ -2,6 +2,7 @@
 // The arguments `before` and `after` are markup, and are written as they are.
 #pragma once
 #include "analysis/table/table.h"
+#include "sim/io/json.h"
 
 enum { HTML_LINE_CHARACTERS = 2000, HTML_ROW_LIMIT = 500 };
 
@@ -16,7 +17,9 @@ void html_text(Html html, const char *before, const char *text, const char *afte
 void html_line(Html html, const char *before, const char *text, const char *after);
 // A <td>, with a real rounded to that many decimals.
 void html_cell(Html html, const Column *column, size_t row, int decimals);
-// The first HTML_ROW_LIMIT rows. A table with an id has buttons as its headings, for page.js to sort by.
-void html_table(Html html, const Table *table, const char *id);
+// The first HTML_ROW_LIMIT rows.
+void html_table(Html html, const Table *table);
+// Data for the page's script. It takes the value over.
+void html_json(Html html, const char *id, json_t *value);
 // A picture of gnuplot's. `number` tells it from the others on the page.
 void html_svg(Html html, const char *svg, size_t number);

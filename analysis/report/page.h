@@ -13,7 +13,7 @@ typedef struct {
   Table archs;
 } PageSource;
 
-// The files page.css and page.js, which cmake/report.cmake puts into the program.
+// The style and the scripts of analysis/report/web, which cmake/report.cmake puts into the program.
 extern const char page_css[];
 extern const char page_js[];
 

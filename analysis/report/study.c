@@ -7,8 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { CURVE_LIMIT = 12, WORKLOAD_CURVE_LIMIT = 7 };
-
 // `best` has nothing to say if one workload never ran. A report goes on with the others, and says so.
 static const Sheet *drop_workloads_without_results(Study *study, Arena *scratch) {
   const Sheet *points = study->points;
@@ -45,7 +43,7 @@ static bool pick_ranked(Study *study, const Column *goal, Error *error) {
   study->design_numbers = arena_alloc(study->arena, designs->table.row_count, sizeof *study->design_numbers);
   for (uint32_t row = 0; row < designs->table.row_count; row++) {
     double value = column_real(goal, row);
-    if (value <= 0 && study->question.goal)
+    if (value <= 0 && study->is_goal_given)
       return error_set(error,
                        "a report compares ratios, and '%s' is %s at some points; leave those out with --where '%s > 0'",
                        goal->name, value < 0 ? "negative" : "0", goal->name);
@@ -55,16 +53,35 @@ static bool pick_ranked(Study *study, const Column *goal, Error *error) {
   return true;
 }
 
-static bool choose_goal(Study *study, Error *error) {
-  const char *name = study->question.goal ? study->question.goal : goal_speed_metric(study->points);
-  const Column *column = sheet_require(&study->designs.sheet, name, error);
-  if (!column) return false;
-  if (column->kind == VALUE_WORD || column->role != ROLE_METRIC)
+// A ranking by area or by a parameter says little, so the first other goal moves to the front.
+static void lead_with_main_goal(Goals goals) {
+  for (size_t i = 0; i < goals.count; i++) {
+    Goal goal = goals.items[i];
+    if (goal.column->role != ROLE_METRIC || !strcmp(goal.column->name, "area_mm2")) continue;
+    memmove(goals.items + 1, goals.items, i * sizeof goal);
+    goals.items[0] = goal;
+    return;
+  }
+}
+
+static bool choose_goals(Study *study, Error *error) {
+  Goals *goals = &study->goals;
+  if (!designs_find_goals(&study->designs, study->question.goals, goals, error)) return false;
+  study->is_goal_given = goals->count;
+  if (!study->is_goal_given) {
+    const char *speed = goal_speed_metric(study->points);
+    *VECTOR_ADD(study->arena, *goals, 1) =
+        (Goal){sheet_column(&study->designs.sheet, speed), goal_is_max_by_default(speed)};
+  }
+  lead_with_main_goal(*goals);
+  const char *name = goals->items->column->name;
+  if (goals->items->column->role != ROLE_METRIC)
     return error_set(error, "a report's goal must be a metric with numbers, and '%s' is none", name);
-  if (!designs_check_mean(&study->designs, name, error) || !pick_ranked(study, column, error)) return false;
-  bool is_max = study->question.goal ? study->question.is_max : goal_is_max_by_default(name);
-  study->is_speed = !strcmp(name, is_max ? "gops" : "time_us");
-  study->goal = (Goal){sheet_column(&study->ranked, name), is_max};
+  if (!pick_ranked(study, goals->items->column, error)) return false;
+  for (size_t i = 0; i < goals->count; i++)
+    goals->items[i].column = sheet_column(&study->ranked, goals->items[i].column->name);
+  study->goal = goals->items[0];
+  study->is_speed = !strcmp(name, study->goal.is_max ? "gops" : "time_us");
   if (study->designs.workloads.count > 1) study->point_goals = sheet_column(study->designs.points, name);
   return true;
 }
@@ -90,44 +107,47 @@ static Responses list_merits(Arena *arena, const Study *study) {
   size_t count = study->ranked.table.row_count;
   double *merits = arena_alloc(arena, count, sizeof *merits);
   for (size_t row = 0; row < count; row++) merits[row] = study_merit(study, row);
-  Responses responses = {.fitted = merits};
-  for (size_t workload = 0; workload < study->workload_curves; workload++) {
+  Responses responses = {.mean = merits};
+  for (size_t workload = 0; study->point_goals && workload < study->designs.workloads.count; workload++) {
     merits = arena_alloc(arena, count, sizeof *merits);
     for (size_t row = 0; row < count; row++) merits[row] = study_merit_on(study, workload, row);
-    *VECTOR_ADD(arena, responses.others, 1) = merits;
+    *VECTOR_ADD(arena, responses.parts, 1) = merits;
   }
   return responses;
 }
 
-static void fit_model(Study *study) {
-  Arena *arena = study->arena, scratch = arena_scratch(arena);
-  size_t workload_count = study->designs.workloads.count;
-  study->workload_curves = workload_count > 1 && workload_count <= WORKLOAD_CURVE_LIMIT ? workload_count : 0;
+static void find_curves(Study *study) {
+  Arena scratch = arena_scratch(study->arena);
   study->factors = factors_find(&study->ranked);
   Responses merits = list_merits(&scratch, study);
-  study->regression = regression_fit(arena, &study->factors, merits.fitted);
-  for (size_t i = 0; i < study->regression.term_count && i < CURVE_LIMIT; i++)
-    *VECTOR_ADD(arena, study->curves, 1) = curve_make(arena, &study->factors, &study->regression.terms[i], &merits);
+  study->curves = curves_find(study->arena, &study->factors, &merits);
   arena_free(&scratch);
 }
 
-static Spread goal_spread(const Study *study, size_t row) {
+Spread study_spread(const Study *study, size_t row) {
   double goal = column_real(study->goal.column, row);
   if (!study->designs.seeds) return (Spread){goal, goal};
   return designs_spread(&study->designs, study->goal.column->name, study->design_numbers[row]);
 }
 
 bool study_is_tie(const Study *study, size_t row, size_t other) {
-  return spreads_overlap(goal_spread(study, row), goal_spread(study, other));
+  return spreads_overlap(study_spread(study, row), study_spread(study, other));
 }
 
 static void measure_noise(Study *study) {
   size_t count = study->ranked.table.row_count;
   for (size_t row = 0; study->designs.seeds && row < count; row++)
-    study->noise += spread_share(goal_spread(study, row)) / (double)count;
+    study->noise += spread_share(study_spread(study, row)) / (double)count;
 }
 
-double study_noise_of(const Study *study, const Factor *factor) {
+static double goal_with_seed(const Study *study, const Column *goal, size_t row, size_t workload, size_t turn) {
+  const Designs *designs = &study->designs;
+  uint32_t design = study->design_numbers[row];
+  if (workload == ALL_WORKLOADS) return designs_with_seed(designs, goal, design, turn);
+  return seeds_value(designs->seeds, goal, designs_point(designs, design, workload), turn);
+}
+
+double study_noise_of(const Study *study, const Factor *factor, size_t workload) {
   const Seeds *seeds = study->designs.seeds;
   if (!seeds) return 0;
   Arena scratch = arena_scratch(study->arena);
@@ -136,7 +156,7 @@ double study_noise_of(const Study *study, const Factor *factor) {
   for (size_t row = 0; row < study->ranked.table.row_count; row++)
     for (size_t turn = 0; turn < seeds->count; turn++)
       mean_add(&means[group_of(factor->levels, row) * seeds->count + turn],
-               designs_with_seed(&study->designs, goal, study->design_numbers[row], turn));
+               goal_with_seed(study, goal, row, workload, turn));
   double sum = 0;
   for (size_t level = 0; level < factor->levels.count; level++) {
     Mean of_level = {0};
@@ -153,11 +173,11 @@ bool study_make(SqlTables tables, Question question, Study *study, Error *error)
   if (!seeds_select(tables, question.where, &study->selection, error)) return false;
   study->points = study->selection.rows;
   if (question.where && !study->points->table.row_count) return error_set(error, "no point meets --where");
-  if (!find_designs(study, error) || !choose_goal(study, error)) return false;
+  if (!find_designs(study, error) || !choose_goals(study, error)) return false;
   list_choices(study);
   rank(study);
   measure_noise(study);
-  fit_model(study);
+  find_curves(study);
   study->no_effects = no_effect_find(study->points);
   return true;
 }

@@ -10,8 +10,7 @@
 typedef struct {
   const char *where;    // a condition in SQL, or NULL
   const char *baseline; // NAME=VALUE, of the column `speedup` that the points have; or NULL
-  const char *goal;     // a metric, or NULL for the speed
-  bool is_max;          // more of that metric is better
+  GoalNames goals;      // without any, the goal is speed
 } Question;
 
 typedef struct {
@@ -30,7 +29,9 @@ typedef struct {
   uint32_t *design_numbers; // for each row, its row in designs.sheet
   const char *noun;         // for a row
   Columns choices;          // those that say which of the sweep's points a row is
-  Goal goal;
+  Goals goals;              // all that were asked for, `goal` first
+  Goal goal;                // it ranks the designs
+  bool is_goal_given;
   bool is_speed;             // the goal is least time_us or most gops
   const Column *point_goals; // the goal's column of designs.points, if there are several workloads
   Rows sorted;               // by the goal, and then by area
@@ -40,17 +41,17 @@ typedef struct {
 
   // The model of the merits.
   Factors factors;
-  Regression regression;
-  VECTOR(Curve) curves;   // for the first terms of the regression
-  size_t workload_curves; // a paired curve has so many other_heights, one for each workload; 0 if those are too many
+  Curves curves; // their parts are the workloads, if there are several
 } Study;
 
 // The result must stay where it is.
 bool study_make(SqlTables tables, Question question, Study *study, Error *error);
 
 double study_merit(const Study *study, size_t row);
+#define ALL_WORKLOADS SIZE_MAX
 // Like `noise`, for the mean of the designs that have one value of the factor. That is steadier than a single design.
-double study_noise_of(const Study *study, const Factor *factor);
+double study_noise_of(const Study *study, const Factor *factor, size_t workload);
+Spread study_spread(const Study *study, size_t row); // of the goal
 // Whether two rows have equal goals, or spreads that overlap.
 bool study_is_tie(const Study *study, size_t row, size_t other);
 // The merit of a row on one workload alone. There must be several.

@@ -8,14 +8,15 @@
 #include "driver/store/results_sheet.h"
 #include "driver/store/unpriced.h"
 
-enum { MAX, MIN, WHERE, TOP, CSV, BASELINE, FLAG_COUNT };
+enum { MAX, MIN, WHERE, TOP, CSV, BASELINE, UNCONSTRAINED, FLAG_COUNT };
 static const Flag FLAGS[FLAG_COUNT + 1] = {
     [MAX] = {"--max", "COL", "a goal: as much as possible", true},
     [MIN] = {"--min", "COL", "a goal: as little as possible", true},
     [WHERE] = {"--where", "SQL", "a condition that a design must meet on every workload", false},
     [TOP] = {"--top", "N", "print this many rows; the default is 10 for one goal, and all of a front", false},
     [CSV] = {"--csv", NULL, "print CSV", false},
-    [BASELINE] = BASELINE_FLAG};
+    [BASELINE] = BASELINE_FLAG,
+    [UNCONSTRAINED] = UNCONSTRAINED_FLAG};
 
 static bool read_request(const Arguments *arguments, RankingRequest *request, Error *error) {
   Texts maximised = arguments->flags[MAX], minimised = arguments->flags[MIN];
@@ -24,8 +25,8 @@ static bool read_request(const Arguments *arguments, RankingRequest *request, Er
   if (top && (!text_to_integer(top, &count) || count < 1))
     return error_set(error, "--top must be a whole number above 0, not '%s'", top);
   *request = (RankingRequest){.where = command_flag(arguments, WHERE),
-                              .maximised = {.items = maximised.items, .count = maximised.count},
-                              .minimised = {.items = minimised.items, .count = minimised.count},
+                              .goals.maximised = {.items = maximised.items, .count = maximised.count},
+                              .goals.minimised = {.items = minimised.items, .count = minimised.count},
                               .top = (size_t)count,
                               .shows_all_derived = command_flag(arguments, CSV)};
   return true;
@@ -58,8 +59,8 @@ static ExitStatus run(const Arguments *arguments) {
   if (!read_request(arguments, &request, &error)) return command_fail(EXIT_BAD_INPUT, &error);
   bool ok = results_sheet_open_designs(arena, arguments->operands.items[0], command_flag(arguments, BASELINE), &file,
                                        &error) &&
-            formula_add_columns(&file.points, "--max", request.maximised.items, request.maximised.count, &error) &&
-            formula_add_columns(&file.points, "--min", request.minimised.items, request.minimised.count, &error) &&
+            results_sheet_recall_search(&file, !command_flag(arguments, UNCONSTRAINED), &request.goals, &error) &&
+            formula_add_goals(&file.points, request.goals, &error) &&
             ranking_make(file.tables, &request, &ranking, &error) && note_unpriced(arena, &ranking, &error);
   if (ok) print_ranking(arena, &ranking, command_flag(arguments, CSV));
   results_close(&file.results);
@@ -71,6 +72,7 @@ const Command command_best = {
     .operands = "OUT.h5",
     .summary = "Print the best designs for one goal, or the Pareto front for several",
     .details = "Without a goal it ranks by time_us, or by gops if the points differ in the work that they do.\n"
+               "The result of a search has that search's goals and subject_to.\n"
                "Over several workloads a metric is the geometric mean, and a design must be ok on all of them.\n"
                "A goal is a column, or a formula of columns.\n\n"
                "Examples:\n"

@@ -15,7 +15,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { X, Y, Z, BY, KIND, WHERE, COMBINE, MAX, MIN, TITLE, BASELINE, OUTPUT };
+enum { X, Y, Z, BY, KIND, WHERE, COMBINE, MAX, MIN, TITLE, BASELINE, UNCONSTRAINED, OUTPUT };
 // Those that only a picture takes.
 enum {
   SIZE = OUTPUT + 1,
@@ -45,6 +45,7 @@ static const Flag FLAGS[FLAG_COUNT + 1] = {
     [MIN] = {"--min", "COL", "on a Pareto plot, less of this is better", true},
     [TITLE] = {"--title", "TEXT", "in place of the columns' names", false},
     [BASELINE] = BASELINE_FLAG,
+    [UNCONSTRAINED] = UNCONSTRAINED_FLAG,
     [OUTPUT] = {"-o", "FILE.svg|png|pdf", "without it, the plot is text, and the options below do not apply", false},
     [SIZE] = {"--size", "WxH", "on paper, with a unit: 3.3x2in, 18x6cm; also mm, pt and px", false},
     [FONT_SIZE] = {"--font-size", "POINTS", "the default is 8 in a PDF or with --size", false},
@@ -119,9 +120,13 @@ static int terminal_columns(void) {
   return (int)fmin(fmax((double)columns, 50), 120);
 }
 
-static bool add_formulas(Sheet *points, const Arguments *arguments, Error *error) {
+static bool prepare_columns(ResultsSheet *file, const Arguments *arguments, PlotRequest *request, Error *error) {
+  GoalNames of_search = {0};
+  if (!results_sheet_recall_search(file, !command_flag(arguments, UNCONSTRAINED), &of_search, error)) return false;
+  plot_request_default_to_search(arguments->arena, request, of_search);
+  const char *const texts[] = {[X] = request->x, [Y] = request->y, [Z] = request->z, [BY] = request->by};
   for (size_t flag = X; flag <= BY; flag++)
-    if (!formula_add_column(points, FLAGS[flag].name, command_flag(arguments, flag), error)) return false;
+    if (!formula_add_column(&file->points, FLAGS[flag].name, texts[flag], error)) return false;
   return true;
 }
 
@@ -159,7 +164,7 @@ static ExitStatus run(const Arguments *arguments) {
       (path && !overwrite_check_side_file(path, input, 1, &error)))
     return command_fail(EXIT_BAD_INPUT, &error);
   bool ok = results_sheet_open_designs(arena, *input, request.baseline, &file, &error) &&
-            add_formulas(&file.points, arguments, &error) &&
+            prepare_columns(&file, arguments, &request, &error) &&
             plot_request_chart(file.tables, &request, &chart, &error) &&
             (!path || figure_set_axes(arena, &figure, &chart, &error));
   results_close(&file.results);

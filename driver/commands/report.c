@@ -15,13 +15,14 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { OUTPUT, WHERE, MAX, MIN, BASELINE, FLAG_COUNT };
+enum { OUTPUT, WHERE, MAX, MIN, BASELINE, UNCONSTRAINED, FLAG_COUNT };
 static const Flag FLAGS[FLAG_COUNT + 1] = {
     [OUTPUT] = {"-o", "FILE.html", "the page to write", false},
     [WHERE] = {"--where", "SQL", "report only on the points that meet this", false},
-    [MAX] = {"--max", "COL", "rank by this metric or formula, highest first; the default is the speed", false},
-    [MIN] = {"--min", "COL", "rank by this metric or formula, lowest first", false},
-    [BASELINE] = BASELINE_FLAG};
+    [MAX] = {"--max", "COL", "a goal: as much as possible of this metric or formula", true},
+    [MIN] = {"--min", "COL", "a goal: as little as possible", true},
+    [BASELINE] = BASELINE_FLAG,
+    [UNCONSTRAINED] = UNCONSTRAINED_FLAG};
 
 static bool read_two_columns(const Results *results, const char *name, const char *first, const char *second,
                              Table *table, Error *error) {
@@ -62,10 +63,12 @@ static bool may_replace(const char *path) {
 
 static bool read_question(const Arguments *arguments, Question *question, Error *error) {
   const char *path = command_flag(arguments, OUTPUT);
-  const char *most = command_flag(arguments, MAX), *least = command_flag(arguments, MIN);
-  *question = (Question){command_flag(arguments, WHERE), command_flag(arguments, BASELINE), most ? most : least, most};
+  Texts maximised = arguments->flags[MAX], minimised = arguments->flags[MIN];
+  *question = (Question){.where = command_flag(arguments, WHERE),
+                         .baseline = command_flag(arguments, BASELINE),
+                         .goals.maximised = {.items = maximised.items, .count = maximised.count},
+                         .goals.minimised = {.items = minimised.items, .count = minimised.count}};
   if (!path) return error_set(error, "report needs -o FILE.html");
-  if (most && least) return error_set(error, "a report has one goal; 'warpfarm best' takes several");
   if (!overwrite_check_side_file(path, arguments->operands.items, 1, error)) return false;
   return may_replace(path) ||
          error_at(error, path, 0, "exists and is no web page; -o takes the page's name, such as report.html");
@@ -95,9 +98,9 @@ static ExitStatus run(const Arguments *arguments) {
   if (!read_question(arguments, &question, &error)) return command_fail(EXIT_BAD_INPUT, &error);
   bool ready =
       results_sheet_open_designs(arguments->arena, arguments->operands.items[0], question.baseline, &file, &error) &&
-      formula_add_column(&file.points, question.is_max ? "--max" : "--min", question.goal, &error) &&
-      read_source(&file.results, &source, &error) && study_make(file.tables, question, &study, &error) &&
-      sheet_check(&file.points, &error);
+      results_sheet_recall_search(&file, !command_flag(arguments, UNCONSTRAINED), &question.goals, &error) &&
+      formula_add_goals(&file.points, question.goals, &error) && read_source(&file.results, &source, &error) &&
+      study_make(file.tables, question, &study, &error) && sheet_check(&file.points, &error);
   if (ready) source.unpriced = unpriced_sentence(study.points);
   bool ok = ready && write_report(&study, &source, command_flag(arguments, OUTPUT), &error);
   results_close(&file.results);
@@ -107,10 +110,12 @@ static ExitStatus run(const Arguments *arguments) {
 const Command command_report = {
     .name = "report",
     .operands = "OUT.h5",
-    .summary = "Write what a result file shows as one HTML page: findings, plots and a table",
+    .summary = "Write what a result file shows as one HTML page: findings, plots and designs to explore",
     .details =
         "The page names the best designs, the parameters that matter, where more stops helping, and what limits\n"
-        "the points. It needs no network.\n\n"
+        "the points, and lets you explore the designs. It needs no network.\n"
+        "The default goals are those of a search, or else the speed. Of several, the first that is not area ranks the "
+        "designs.\n\n"
         "Examples:\n"
         "  warpfarm report out.h5 -o out.html\n"
         "  warpfarm report out.h5 --min energy_uj --where 'area_mm2 <= 400' -o energy.html\n",

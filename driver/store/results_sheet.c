@@ -2,10 +2,13 @@
 #include "driver/store/results_sheet.h"
 
 #include "analysis/query/baseline.h"
+#include "analysis/query/designs.h"
+#include "analysis/query/formula.h"
 #include "analysis/table/labels.h"
 #include "driver/process/command.h"
 #include "driver/store/results_so_far.h"
 #include "sim/base/bits.h"
+#include "sim/io/json.h"
 
 static const char *const NEEDED_WORDS[] = {"workload", "arch", "status", "reason", "bottleneck", "occupancy_limit"};
 static const char *const NEEDED_NUMBERS[] = {"point",    "time_us",     "gops",     "thread_instructions",
@@ -63,4 +66,37 @@ bool results_sheet_open_designs(Arena *arena, const char *path, const char *base
     command_warn("this file is only one shard of its sweep; 'warpfarm merge' joins them");
   if (!baseline) labels_mark_followers(&file->points);
   return true;
+}
+
+static Phrases read_formulas(Arena *arena, const json_t *search, const char *key) {
+  Phrases formulas = {0};
+  const json_t *list = json_object_get(search, key);
+  for (size_t i = 0; i < json_array_size(list); i++)
+    if (json_is_string(json_array_get(list, i)))
+      prose_add(arena, &formulas, "%s", json_string_value(json_array_get(list, i)));
+  return formulas;
+}
+
+static bool add_constraint(ResultsSheet *file, Phrases conditions, Error *error) {
+  Arena *arena = file->points.arena;
+  Table *table = &file->points.table;
+  const char *formula = arena_printf(arena, "(%s) && 1", prose_join(arena, conditions, ") && ("));
+  if (!formula_add_column(&file->points, "subject_to", formula, error)) return false;
+  Column *added = table_find(table, formula);
+  *added = (Column){CONSTRAINT_COLUMN, .description = prose_list(arena, conditions), .kind = VALUE_REAL,
+                    .role = ROLE_METRIC, .cells = added->cells};
+  return true;
+}
+
+bool results_sheet_recall_search(ResultsSheet *file, bool is_constrained, GoalNames *goals, Error *error) {
+  Arena *arena = file->points.arena;
+  if (!goal_rounds(&file->points)) return true;
+  const char *job = results_job(&file->results, error);
+  if (!job) return false;
+  json_t *search = json_read_entry(arena, job, "search");
+  Phrases conditions = read_formulas(arena, search, "subject_to");
+  if (!goals->maximised.count && !goals->minimised.count)
+    *goals = (GoalNames){read_formulas(arena, search, "max"), read_formulas(arena, search, "min")};
+  json_decref(search);
+  return !is_constrained || !conditions.count || add_constraint(file, conditions, error);
 }

@@ -33,7 +33,9 @@ static inline const Sheet *sweep_sheet(Arena *arena, MadeSweep sweep) {
                                  {"occupancy_limit", .kind = VALUE_WORD, ROLE_METRIC},
                                  {"occupancy", .kind = VALUE_REAL, ROLE_METRIC},
                                  {"achieved_occupancy", .kind = VALUE_REAL, ROLE_METRIC},
-                                 {"sms_used", .kind = VALUE_INTEGER, ROLE_METRIC}};
+                                 {"sms_used", .kind = VALUE_INTEGER, ROLE_METRIC},
+                                 {"slots", .kind = VALUE_INTEGER, ROLE_METRIC},
+                                 {"slots_issued", .kind = VALUE_INTEGER, ROLE_METRIC}};
   Table table = {.row_count = sweep.count};
   for (size_t i = 0; i < sizeof HEADS / sizeof *HEADS; i++) table_add(arena, &table, HEADS[i]);
   for (size_t row = 0; row < sweep.count; row++) {

@@ -1,7 +1,8 @@
 // A report's sentences, on sweeps whose shares, knees and winners are known.
+#include "analysis/report/figures.h"
 #include "analysis/report/findings.h"
+#include "sim/base/bits.h"
 #include "tests/analysis/sweep_fixture.h"
-#include "tests/support/random.h"
 #include "tests/support/support.h"
 
 static Study study;
@@ -15,8 +16,8 @@ static void examine(void) {
 static const char *text_of(Phrases (*findings)(const Study *)) { return prose_join(&arena, findings(&study), "\n"); }
 
 static double share_of(const char *name) {
-  for (size_t i = 0; i < study.regression.term_count; i++)
-    if (!strcmp(factor_name(study.regression.terms[i].factor), name)) return study.regression.terms[i].share;
+  for (size_t i = 0; i < study.curves.count; i++)
+    if (!strcmp(factor_name(study.curves.list[i].factor), name)) return study.curves.list[i].share;
   return NAN;
 }
 
@@ -61,7 +62,8 @@ static void a_budget_does_not_bend_the_curve(void **state) {
   (void)state;
   add_grid("w", under_a_budget);
   examine();
-  assert_contains(text_of(findings_knees), "a" STRESS_END " still helps at its largest value: 8 is 8.00 times as fast");
+  assert_contains(text_of(findings_knees), "a" STRESS_END " and " STRESS "b" STRESS_END
+                                           " still helps at its largest value: 8 is 8.00 times as fast");
   assert_true(fabs(share_of("a") + share_of("b") - 1) < 1e-9);
 }
 
@@ -77,30 +79,53 @@ static void a_design_that_misses_a_workload_cannot_win(void **state) {
   assert_contains(text_of(findings_not_ok), "only with a=8, and there to 50% of the points");
 }
 
-static void a_sample_shows_the_knee_and_invents_no_effect(void **state) {
+static double likes_only_b(double a, double b) { return 64 / b + 0 * a; }
+static double speeds_up(double a, double b) { return 64 / (a > 1 ? 1.39 : 1) / b; }
+static double slows_down(double a, double b) { return 64 / (a > 1 ? 0.83 : 1) / b; }
+
+static void a_mean_does_not_hide_a_loss(void **state) {
   (void)state;
-  for (uint64_t seed = 0; seed < 10; seed++) {
-    Random random = random_from(seed);
-    sweep.count = 0;
-    for (size_t i = 0; i < 600; i++) {
-      MadePoint point = {"w", random_between(&random, 1, 16), random_between(&random, 1, 500),
-                         random_between(&random, 1, 500), 0};
-      point.time_us = (1 + random_below(&random, 100) / 1000.0) / (fmin((double)point.a, 6) * (double)(500 + point.b));
-      sweep_add(&arena, &sweep, point);
-    }
-    examine();
-    const char *text = text_of(findings_knees);
-    assert_contains(text, "a" STRESS_END " stops helping near 6 in this sample");
-    assert_contains(text, "b" STRESS_END " helps over most of its range");
-    assert_contains(text, "c" STRESS_END " shows no effect in this sample");
-    assert_true(share_of("c") < 0.002);
-  }
+  static const char *const NAMES[] = {"w0", "w1", "w2", "w3", "w4", "w5", "w6", "w7"};
+  for (size_t i = 0; i < LENGTH(NAMES); i++) add_grid(NAMES[i], likes_only_b);
+  add_grid("up", speeds_up);
+  add_grid("down", slows_down);
+  examine();
+  const char *text = text_of(findings_knees);
+  assert_contains(text, "disagree:" STRESS_END " from 1 to 2, up gains 39%, but down loses 17%.");
+  assert_contains(text, " as fast as 4.\n"); // all agree on b, so nothing follows
+}
+
+static double needs_nothing(double a, double b) { return a + b > 0; }
+
+static void what_holds_for_several_factors_is_said_once(void **state) {
+  (void)state;
+  add_grid("w", needs_nothing);
+  examine();
+  assert_string_equal(text_of(findings_knees),
+                      "Each of " STRESS "a" STRESS_END ", " STRESS "b" STRESS_END " and " STRESS "c" STRESS_END
+                      " had no effect on speed: the bottleneck is dram.");
+}
+
+static void two_values_get_no_plot(void **state) {
+  (void)state;
+  for (int64_t a = 1; a <= 2; a++)
+    for (int64_t b = 1; b <= 3; b++)
+      sweep_add(&arena, &sweep, (MadePoint){"w", a, b, 1, power_law((double)a, (double)b)});
+  examine();
+  Charts charts = figures_make(&study);
+  Phrases titles = {0};
+  for (size_t i = 0; i < charts.count; i++) *VECTOR_ADD(&arena, titles, 1) = charts.items[i].title;
+  assert_contains(prose_join(&arena, titles, "\n"), "The effect of b");
+  assert_null(strstr(prose_join(&arena, titles, "\n"), "The effect of a"));
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      SWEEP_TEST(shares_are_those_of_the_variance), SWEEP_TEST(a_knee_is_where_the_curve_goes_flat),
-      SWEEP_TEST(a_budget_does_not_bend_the_curve), SWEEP_TEST(a_design_that_misses_a_workload_cannot_win),
-      SWEEP_TEST(a_sample_shows_the_knee_and_invents_no_effect)};
+  const struct CMUnitTest tests[] = {SWEEP_TEST(shares_are_those_of_the_variance),
+                                     SWEEP_TEST(a_knee_is_where_the_curve_goes_flat),
+                                     SWEEP_TEST(a_budget_does_not_bend_the_curve),
+                                     SWEEP_TEST(a_design_that_misses_a_workload_cannot_win),
+                                     SWEEP_TEST(a_mean_does_not_hide_a_loss),
+                                     SWEEP_TEST(what_holds_for_several_factors_is_said_once),
+                                     SWEEP_TEST(two_values_get_no_plot)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -80,7 +80,7 @@ static void a_front_counts_the_designs_that_tie_with_it(void **state) {
   add("w", 2, 5, 5);
   for (int64_t seed = 1; seed <= 2; seed++)
     for (int64_t b = 7; b <= 9; b += 2) sweep_add(&arena, &sweep, (MadePoint){"w", 1, b, seed, (double)b});
-  Ranking ranking = rank((RankingRequest){.minimised = {(const char *[]){"time_us", "area_mm2"}, 2, 2}});
+  Ranking ranking = rank((RankingRequest){.goals.minimised = {(const char *[]){"time_us", "area_mm2"}, 2, 2}});
   assert_string_equal(cells(ranking, "time_us_spread"), "6");
   assert_contains(prose_join(&arena, ranking.notes, " "), "the front ties with 1 other point.");
 }

@@ -1,18 +1,16 @@
 """`plot` in each kind and format, and `report` in a real browser. Every name here is one that needs quoting."""
 
-import html
 import itertools
 import json
 import os
 import re
-import shutil
 import statistics
 import string
 import struct
-import subprocess
 import unittest
 from unittest import mock
 
+from browser import browse, needs_chromium
 from drawing import GNUPLOTS, Drawing, svg_texts
 from harness import sets
 
@@ -35,21 +33,21 @@ KINDS = {  # the options, and what the picture must say
     "stalls": ("-y stalls", [*WORKLOADS, "issued", "memory", "Left out: 16 points that are not ok"]),
 }
 
-# It clicks as a reader would, and leaves what it saw in the page.
-PROBE = """<script>
-const heads = [...document.querySelectorAll('#designs th')], all = query => [...document.querySelectorAll(query)];
+# It clicks as a reader would.
+READER = """
+const all = query => [...document.querySelectorAll(query)];
 const sorted = name => {
-  const head = heads.find(head => head.textContent == name);
+  const head = all('#designs th').find(head => head.textContent == name), place = head.cellIndex;
   head.querySelector('button').click();
-  return all('#designs tbody tr').map(row => row.cells[head.cellIndex].textContent);
+  return all('#designs tbody tr').map(row => row.cells[place].textContent);
 };
-document.title = JSON.stringify({
+return {
   title: document.title, ran: typeof ran, text: document.body.innerText, scripts: all('script').length,
   rising: sorted('sms'), falling: sorted('sms'), front: sorted('front'), ids: all('[id]').map(node => node.id),
   links: all('*').flatMap(node => [...node.attributes]).filter(at => /href$|^src/.test(at.name)).map(at => at.value),
   sizes: all('figure > svg').map(svg => svg.getBoundingClientRect().height),
-  overflow: document.documentElement.scrollWidth - innerWidth});
-</script>"""
+  overflow: document.documentElement.scrollWidth - innerWidth};
+"""
 
 
 class Pictures(Drawing):
@@ -136,18 +134,7 @@ class Pictures(Drawing):
         self.assertFalse((self.folder / "plot.svg").exists())
         self.assertIn(b"The fastest of 16 designs", self.read("out.html"))
 
-    def browse(self, page):
-        flags = (
-            "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-            "--disable-component-update --disable-sync --window-size=1000,800 --dump-dom"
-        ).split() + ["--no-sandbox"] * (os.geteuid() == 0)
-        command = ["chromium", *flags, f"--user-data-dir={self.folder / 'profile'}", page.as_uri()]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=120)
-        title = re.search(r"<title>(\{.*?)</title>", done.stdout, re.DOTALL)
-        self.assertTrue(title, done.stderr)
-        return json.loads(html.unescape(title[1]))
-
-    @unittest.skipUnless(shutil.which("chromium"), "needs chromium")
+    @needs_chromium
     def test_the_report_in_a_browser(self):
         for gnuplot in GNUPLOTS:
             with self.using(gnuplot):
@@ -157,10 +144,12 @@ class Pictures(Drawing):
         self.assertNotIn(
             "warning", self.warpfarm("report", "out.h5", "--baseline=design==1+1 ]]>", "-o", "out.html")[1]
         )
-        seen = self.browse(self.write("probed.html", self.read("out.html").decode() + PROBE))
-        self.assertEqual((seen["title"], seen["ran"], seen["scripts"]), (JOB["meta"]["title"], "undefined", 2))
+        seen = browse(self.folder / "out.html", READER)
+        self.assertEqual(
+            (seen["title"], seen["ran"], seen["scripts"]), (JOB["meta"]["title"], "undefined", 4)
+        )  # two are the test's
         headings = "The best designs.*the baseline.*parameters matter.*stops helping.*What limits.*no result"
-        self.assertRegex(seen["text"], f"(?s){headings}.*Plots.*Designs.*Provenance.*rows_sha256")
+        self.assertRegex(seen["text"], f"(?s){headings}.*Explore.*Plots.*Provenance.*rows_sha256")
         for name in DESIGNS + WORKLOADS:
             self.assertIn(name, seen["text"])
         self.assertIn("That is every point with threads_per_sm=64", seen["text"])
@@ -169,7 +158,7 @@ class Pictures(Drawing):
         self.assertEqual(seen["falling"], seen["rising"][::-1])
         self.assertEqual((seen["front"][0], seen["front"][-1]), ("yes", ""))
 
-        self.assertGreaterEqual(len(seen["sizes"]), 5)
+        self.assertGreaterEqual(len(seen["sizes"]), 4)
         self.assertGreater(min(seen["sizes"]), 150)
         self.assertLessEqual(seen["overflow"], 0)
         self.assertEqual(len(seen["ids"]), len(set(seen["ids"])))
