@@ -13,7 +13,7 @@ packages_for() {
   [[ $1 == build ]] && return
   echo python3
   [[ $1 == accuracy ]] && return
-  echo libcmocka-dev python3-h5py python3-pandas python3-xarray python3-netcdf4 python3-h5netcdf chromium poppler-utils \
+  echo g++ libcmocka-dev python3-h5py python3-pandas python3-xarray python3-netcdf4 python3-h5netcdf chromium poppler-utils \
     slurmctld slurmd slurm-client munge dpkg-dev file groff-base
   [[ $1 == test ]] && return
   echo clang-format clang-tidy shellcheck mypy git

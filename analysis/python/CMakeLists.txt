@@ -14,7 +14,7 @@ file(CREATE_LINK ../../sim/api/libwarpfarm.so.0 ${built}/libwarpfarm.so.0 SYMBOL
 
 if(SKBUILD)
   install(FILES ${MODULES} DESTINATION warpfarm COMPONENT wheel)
-  install(TARGETS warpfarm DESTINATION warpfarm COMPONENT wheel)
+  install(TARGETS warpfarm cuda_stand_in DESTINATION warpfarm COMPONENT wheel)
   install(PROGRAMS $<TARGET_FILE:library> RENAME libwarpfarm.so.0 DESTINATION warpfarm COMPONENT wheel)
   return()
 endif()

@@ -12,11 +12,12 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { WORKLOAD, ARCH, SET, POINTS, OUTPUT, THREADS, DRY_RUN, SHARD, STOP_AFTER, REUSE, FORCE, FLAG_COUNT };
+enum { WORKLOAD, ARCH, SET, DEFINE, POINTS, OUTPUT, THREADS, DRY_RUN, SHARD, STOP_AFTER, REUSE, FORCE, FLAG_COUNT };
 static const Flag FLAGS[FLAG_COUNT + 1] = {
-    [WORKLOAD] = {"--workload", "NAME|PATH", "a built-in kernel, a kernel file or a trace", true},
+    [WORKLOAD] = {"--workload", "NAME|PATH", "a built-in kernel, a kernel file, a trace or a .cu file", true},
     [ARCH] = {"--arch", "A,B", "built-in archs or arch files; the default is " ARCH_DEFAULT, true},
     [SET] = {"--set", "NAME=VALUES", "a parameter's values: 4, or 1,2,8, or 1..8, or 4..32+4, or 16..128x2", true},
+    [DEFINE] = {"-D", "NAME=VALUES", "a macro of the .cu workloads, with values as for --set", true},
     [POINTS] = {"--points", "FILE.csv", "explicit designs: a column for each parameter, a row for each design", false},
     [OUTPUT] = {"-o", "OUT.h5", "write all columns to this file; without it, a table is printed", false},
     [THREADS] = {"--threads", "N", "worker threads of each rank; the default is one for each of its CPUs", false},
@@ -33,6 +34,7 @@ static bool read_options(const Arguments *arguments, const Ranks *ranks, SweepOp
   options->job_name = arguments->operands.count ? arguments->operands.items[0] : "from flags";
   options->output = command_flag(arguments, OUTPUT);
   options->reuse = command_flag(arguments, REUSE);
+  options->is_dry = command_flag(arguments, DRY_RUN);
   options->force = command_flag(arguments, FORCE);
   if (!pool_count_threads(command_flag(arguments, THREADS), ranks->cpus, &options->threads, error)) return false;
   if (limit && (!text_to_real(limit, &seconds) || seconds < 0))
@@ -48,7 +50,7 @@ static bool read_options(const Arguments *arguments, const Ranks *ranks, SweepOp
 
 static bool read_job(const Arguments *arguments, Job *job, Error *error) {
   const Texts *flags = arguments->flags;
-  JobFlags overrides = {flags[WORKLOAD], flags[ARCH], flags[SET], command_flag(arguments, POINTS)};
+  JobFlags overrides = {flags[WORKLOAD], flags[ARCH], flags[SET], command_flag(arguments, POINTS), flags[DEFINE]};
   return (!arguments->operands.count || job_read(job, arguments->operands.items[0], error)) &&
          job_apply_flags(job, &overrides, error);
 }

@@ -1,6 +1,7 @@
 // `warpfarm show`: what stands behind a name. A built-in's name wins over a file, whose kind is told from its content.
 #include "driver/process/command.h"
 
+#include "driver/capture/source/cuda_source.h"
 #include "driver/explain/catalog/describe.h"
 #include "driver/job/inputs/launches.h"
 #include "driver/job/space/resolved.h"
@@ -86,7 +87,7 @@ static bool show_file(Arena *arena, const char *path, Error *error) {
 }
 
 static bool fail_unknown(const char *name, Error *error) {
-  const Embedded *const tables[] = {embedded_archs, embedded_kernels, embedded_jobs};
+  const Embedded *const tables[] = {embedded_archs, embedded_kernels, embedded_programs, embedded_jobs};
   Suggestion suggestion = {.typed = name};
   for (size_t i = 0; i < LENGTH(tables); i++)
     for (const Embedded *entry = tables[i]; entry->name; entry++) suggestion_offer(&suggestion, entry->name);
@@ -97,6 +98,7 @@ static bool fail_unknown(const char *name, Error *error) {
 
 static bool show(Arena *arena, const char *name, Error *error) {
   if (workload_is_builtin(name)) return describe_workload(arena, name, &ALL_LAUNCHES, error);
+  if (cuda_source_builtin(name)) return fputs(cuda_source_builtin(name), stdout), true;
   for (const Embedded *job = embedded_jobs; job->name; job++)
     if (!strcmp(job->name, name)) return fputs(job->text, stdout), true;
   if (!strpbrk(name, "./") && describe_arch(arena, name, error)) return true;

@@ -7,16 +7,18 @@
 #include "driver/explain/timeline/watch.h"
 #include "driver/job/inputs/inputs.h"
 #include "driver/job/inputs/launches.h"
+#include "driver/job/inputs/one_point.h"
 #include "driver/job/inputs/warnings.h"
 #include "driver/store/overwrite.h"
 #include <string.h>
 
-enum { WITH, ARCH, SET, LAUNCHES, JSON, TIMELINE, FINISH_LOG, NO_RERUNS };
+enum { WITH, ARCH, SET, DEFINE, LAUNCHES, JSON, TIMELINE, FINISH_LOG, NO_RERUNS };
 
 static const Flag flags[] = {
     [WITH] = {"--with", "WORKLOAD", "another application that shares the GPU", true},
     [ARCH] = {"--arch", "ARCH", "a built-in arch or an arch file (default " ARCH_DEFAULT ")", false},
     [SET] = {"--set", "NAME=VALUE", "a parameter of the kernel or the machine", true},
+    [DEFINE] = {"-D", "NAME=VALUE", "a macro of a .cu file", true},
     [LAUNCHES] = {"--launches", "RANGE", "run only these launches of WORKLOAD, such as 2, 1..3 or 1,4", false},
     [JSON] = {"--json", NULL, "print every metric as JSON, in place of the explanation", false},
     [TIMELINE] = {"--timeline", "FILE", "write a trace for Perfetto, or for a .txt name a picture in text", false},
@@ -39,10 +41,18 @@ static bool check_outputs(const Arguments *arguments, const Words *inputs, Error
 }
 
 // The workloads and the arch are a job of one point, and are found and named as in any job.
-static bool load_inputs(const Arguments *arguments, Inputs *inputs, Error *error) {
+static bool load_inputs(const Arguments *arguments, Inputs *inputs, Texts *defines, Error *error) {
   Job job = {.arena = arguments->arena};
   const char *arch = command_flag(arguments, ARCH);
   JobWorkload workload = {.path = {arguments->operands.items[0], {.file = "sim"}}};
+  workload.cuda.arguments = (Texts){arguments->operands.items + 1, arguments->operands.count - 1};
+  if (workload.cuda.arguments.count && !cuda_source_recognise(workload.path.text))
+    return error_set(error, "unexpected argument '%s'; only a .cu file takes arguments",
+                     *workload.cuda.arguments.items);
+  *defines =
+      (Texts){arena_alloc(job.arena, arguments->flags[DEFINE].count, sizeof(char *)), arguments->flags[DEFINE].count};
+  for (size_t i = 0; i < defines->count; i++)
+    defines->items[i] = job_add_define(&job, arguments->flags[DEFINE].items[i]);
   if (!launches_parse_flag(job.arena, command_flag(arguments, LAUNCHES), &workload.launches, error)) return false;
   for (size_t i = 0; i < arguments->flags[WITH].count; i++)
     *VECTOR_ADD(job.arena, workload.with, 1) =
@@ -55,24 +65,29 @@ static bool load_inputs(const Arguments *arguments, Inputs *inputs, Error *error
                     inputs->workloads.count));
 }
 
-static bool apply_setting(Point *point, Arena *arena, const char *setting, Error *error) {
+static bool apply_setting(Point *point, Arena *arena, const char *flag, const char *setting, Error *error) {
   const char *equals = strchr(setting, '=');
-  if (!equals || equals == setting || !equals[1]) return error_set(error, "--set %s: expected NAME=VALUE", setting);
+  if (!equals || equals == setting || !equals[1]) return error_set(error, "%s %s: expected NAME=VALUE", flag, setting);
   const char *name = arena_printf(arena, "%.*s", (int)(equals - setting), setting);
   if (point_set_text(point, name, equals + 1, error)) return true;
   if (strchr(equals, ',') || strstr(equals, ".."))
     error_append(error, "; 'sim' takes one value, and 'run' takes several");
-  return error_locate(error, arena_printf(arena, "--set %s", setting), 0);
+  if (variants_are_needed(point->mix) && !binding_kind(mix_bind(point->mix, name)))
+    error_append(error, " (a macro of a .cu file goes after -D)");
+  return error_locate(error, arena_printf(arena, "%s %s", flag, setting), 0);
 }
 
 static bool prepare(const Arguments *arguments, Inputs *inputs, Point *point, Error *error) {
+  Texts defines;
   // The outputs are checked before the inputs are known too, since a typo should not wait for a large trace.
-  if (!check_outputs(arguments, &inputs->paths, error) || !load_inputs(arguments, inputs, error) ||
+  if (!check_outputs(arguments, &inputs->paths, error) || !load_inputs(arguments, inputs, &defines, error) ||
       !check_outputs(arguments, &inputs->paths, error))
     return false;
   point_init(point, inputs->workloads.items, &inputs->archs.items->machine);
+  for (size_t i = 0; i < defines.count; i++)
+    if (!apply_setting(point, arguments->arena, "-D", defines.items[i], error)) return false;
   for (size_t i = 0; i < arguments->flags[SET].count; i++)
-    if (!apply_setting(point, arguments->arena, arguments->flags[SET].items[i], error)) return false;
+    if (!apply_setting(point, arguments->arena, "--set", arguments->flags[SET].items[i], error)) return false;
   if (!point->machine.stream_overlap) warnings_add_streams(arguments->arena, &inputs->warnings, point->mix, 1);
   command_warn_all(&inputs->warnings);
   return true;
@@ -111,25 +126,31 @@ static ExitStatus sim(const Arguments *arguments) {
   Inputs inputs = {0};
   Point point;
   Outcome outcome = {0};
+  Variants variants = {0};
   ExitStatus status = prepare(arguments, &inputs, &point, &error)
-                          ? run_point(arguments, inputs.archs.items, &point, &outcome)
-                          : command_fail(EXIT_BAD_INPUT, &error);
+                          ? one_point_capture(arguments->arena, &inputs, &variants, &point, &error)
+                          : EXIT_BAD_INPUT;
+  status =
+      status == EXIT_DONE ? run_point(arguments, inputs.archs.items, &point, &outcome) : command_fail(status, &error);
   outcome_free(&outcome);
+  variants_close(&variants);
   inputs_close(&inputs);
   return status;
 }
 
-const Command command_sim = {.name = "sim",
-                             .operands = "WORKLOAD",
-                             .summary = "Run one point, and explain what limits it",
-                             .details =
-                                 "WORKLOAD is a built-in kernel ('warpfarm list kernels'), a kernel file or a trace.\n"
-                                 "\nExamples:\n"
-                                 "  warpfarm sim chain --arch v100 --set warps=4 --set ilp=2\n"
-                                 "  warpfarm sim chain --set op=fp32+sfu --timeline chain.txt\n"
-                                 "  warpfarm sim matmul --with saxpy --set sms_per_app=66 --finish-log ends.csv\n"
-                                 "  warpfarm sim tests/validation/h100/kernels/saxpy --set sms=66 --json\n",
-                             .least_operands = 1,
-                             .most_operands = 1,
-                             .flags = flags,
-                             .run = sim};
+const Command command_sim = {
+    .name = "sim",
+    .operands = "WORKLOAD [-- ARGUMENT...]",
+    .summary = "Run one point, and explain what limits it",
+    .details = "WORKLOAD is a built-in kernel ('warpfarm list kernels'), a kernel file, a trace or a .cu file.\n"
+               "A .cu file is compiled, and run with the arguments.\n"
+               "\nExamples:\n"
+               "  warpfarm sim chain --arch v100 --set warps=4 --set ilp=2\n"
+               "  warpfarm sim chain --set op=fp32+sfu --timeline chain.txt\n"
+               "  warpfarm sim matmul --with saxpy --set sms_per_app=66 --finish-log ends.csv\n"
+               "  warpfarm sim gemm.cu -D TILE=32 -- --size 256\n"
+               "  warpfarm sim tests/validation/h100/kernels/saxpy --set sms=66 --json\n",
+    .least_operands = 1,
+    .most_operands = SIZE_MAX,
+    .flags = flags,
+    .run = sim};

@@ -59,8 +59,9 @@ static bool propose(const RerunPlan *plan, Rerun rerun) {
 }
 
 static bool propose_kernel_double(const RerunPlan *plan, const char *name, const char *title) {
-  Value value = point_get(plan->point, mix_bind(plan->point->mix, name));
-  if (value.kind != VALUE_INTEGER || value.integer < 1) return false;
+  Binding binding = mix_bind(plan->point->mix, name);
+  Value value = point_get(plan->point, binding);
+  if (value.kind != VALUE_INTEGER || value.integer < 1 || (binding.kernel && binding.kernel->is_macro)) return false;
   Rerun rerun = {.title = title};
   add_change(plan->arena, &rerun, (Change){name, arena_printf(plan->arena, "%" PRIu64, 2 * (uint64_t)value.integer)});
   return propose(plan, rerun);

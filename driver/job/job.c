@@ -41,6 +41,11 @@ bool job_add_archs(Job *job, Mention list, Error *error) {
   }
 }
 
+const char *job_add_define(Job *job, const char *text) {
+  words_add(job->arena, &job->defines, arena_printf(job->arena, "%.*s", (int)strcspn(text, "="), text));
+  return strchr(text, '=') ? text : arena_printf(job->arena, "%s=1", text);
+}
+
 Setting *job_find_setting(const Job *job, const char *name) {
   for (size_t i = 0; i < job->settings.count; i++)
     if (!strcmp(job->settings.items[i].name.text, name)) return &job->settings.items[i];

@@ -30,12 +30,22 @@ typedef struct {
   JobPlace place;
 } Mention;
 
+// The keys of a .cu workload.
+typedef struct {
+  bool is_given; // any of them
+  Texts defines; // the names of the macros that are its parameters
+  Texts arguments;
+  Texts flags;
+  uint32_t sm; // 0 means each arch's own
+} CudaOptions;
+
 typedef struct JobWorkload {
   Mention path;                    // a built-in's name, a path, or a pattern of paths
   const char *name;                // or NULL
   Values launches;                 // counted from 1; none means all
   uint32_t sms;                    // its own limit, in place of sms_per_app; or 0
   VECTOR(struct JobWorkload) with; // those that share the GPU with it
+  CudaOptions cuda;
 } JobWorkload;
 
 // An entry of `set`, `sweep` or `derive`.
@@ -100,6 +110,7 @@ typedef struct {
   const Node *meta;           // or NULL
   VECTOR(Setting) overridden; // the formulas that flags replaced
   Words flagged;              // the columns that flags gave values
+  Words defines;              // the macros of -D, which every .cu workload gets
   const Supplied *supplied;   // or NULL
 } Job;
 
@@ -114,6 +125,7 @@ typedef struct {
   Texts archs;
   Texts sets;
   const char *points; // or NULL
+  Texts defines;      // like `sets`, and each name is a macro
 } JobFlags;
 
 // Flags replace what the file said about the same thing.
@@ -126,5 +138,7 @@ bool job_mentions(const Job *job, const char *name);
 Setting *job_find_setting(const Job *job, const char *name); // or NULL
 const char *job_meta(const Job *job, const char *key);       // the text of a key of `meta`, or NULL
 const char *job_path(const Job *job, Mention path);          // as seen from the current folder
+// Notes the macro of -D NAME=VALUES, and gives that text. As for a compiler, NAME alone means NAME=1.
+const char *job_add_define(Job *job, const char *text);
 // Adds the archs of a list with commas.
 bool job_add_archs(Job *job, Mention list, Error *error);

@@ -93,7 +93,44 @@ static bool read_with(JobReader *reader, const Node *node, JobWorkload *workload
   return true;
 }
 
+// Each item is one word for the program that gets it, and may be empty.
+static bool read_words(JobReader *reader, const Node *node, Texts *words) {
+  if (!node || is_empty(node)) return true;
+  *words = (Texts){arena_alloc(reader->job->arena, item_count(node), sizeof(char *)), item_count(node)};
+  for (size_t i = 0; i < words->count; i++) {
+    if (item_at(node, i)->kind != NODE_TEXT)
+      return fail(reader, item_at(node, i), "'%s' must be a list of words, such as [a, b]", node->key);
+    words->items[i] = item_at(node, i)->text;
+  }
+  return node->kind == NODE_LIST || !strchr(node->text, ' ') ||
+         fail(reader, node, "'%s' is not split at blanks; write a list, such as [a, b]", node->key);
+}
+
+static bool read_generation(JobReader *reader, const Node *node, uint32_t *sm) {
+  static const uint32_t KNOWN[] = {75, 80, 86, 87, 89, 90};
+  Mention text;
+  int64_t number = 0;
+  if (!read_text(reader, node, "sm", &text)) return false;
+  text_to_integer(text.text + (strncmp(text.text, "sm_", 3) ? 0 : 3), &number);
+  for (size_t i = 0; i < LENGTH(KNOWN); i++)
+    if (KNOWN[i] == number) *sm = KNOWN[i];
+  return *sm ||
+         fail(reader, node, "sm is the generation to compile for: 75, 80, 86, 87, 89 or 90, not '%.100s'", text.text);
+}
+
+static bool read_cuda_options(JobReader *reader, const Node *node, CudaOptions *options) {
+  const Node *defines = document_find(node, "defines");
+  const Node *arguments = document_find(node, "args");
+  const Node *flags = document_find(node, "flags");
+  const Node *sm = document_find(node, "sm");
+  options->is_given = defines || arguments || flags || sm;
+  return read_words(reader, defines, &options->defines) && read_words(reader, arguments, &options->arguments) &&
+         read_words(reader, flags, &options->flags) && (!sm || read_generation(reader, sm, &options->sm));
+}
+
 static bool read_workload(JobReader *reader, const Node *node, JobWorkload *workload) {
+  static const char *const KNOWN[] = {"path",    "name", "launches", "sms", "with",
+                                      "defines", "args", "flags",    "sm",  NULL};
   if (node->kind != NODE_MAP) return read_text(reader, node, "a workload", &workload->path);
   const Node *path = document_find(node, "path");
   const Node *name = document_find(node, "name");
@@ -101,12 +138,11 @@ static bool read_workload(JobReader *reader, const Node *node, JobWorkload *work
   const Node *with = document_find(node, "with");
   const Node *sms = document_find(node, "sms");
   Mention name_text = {0};
-  if (!check_keys(reader, node, "a workload", (const char *const[]){"path", "name", "launches", "sms", "with", NULL}))
-    return false;
+  if (!check_keys(reader, node, "a workload", KNOWN)) return false;
   if (!path) return fail(reader, node, "the workload needs a 'path', which may be a built-in kernel's name");
   if (name && !read_text(reader, name, "name", &name_text)) return false;
   workload->name = name_text.text;
-  return read_text(reader, path, "path", &workload->path) &&
+  return read_text(reader, path, "path", &workload->path) && read_cuda_options(reader, node, &workload->cuda) &&
          (!launches || read_values(reader, launches, &workload->launches)) &&
          (!sms || read_sms(reader, sms, workload)) && (!with || read_with(reader, with, workload));
 }

@@ -17,12 +17,12 @@ static void replace_setting(Job *job, Setting setting) {
   *(old ? old : VECTOR_ADD(job->arena, job->settings, 1)) = setting;
 }
 
-static bool apply_set(Job *job, const char *text, Error *error) {
+static bool apply_set(Job *job, const char *flag, const char *text, Error *error) {
   const char *equals = strchr(text, '=');
-  JobPlace place = {.file = arena_printf(job->arena, "--set %.200s", text)};
+  JobPlace place = {.file = arena_printf(job->arena, "%s %.200s", flag, text)};
   if (!equals || equals == text) return error_in(error, place, "write NAME=VALUES, such as sms=20,40 or ilp=1..8");
   const char *spelled = unicode_valid(job->arena, text);
-  if (spelled != text) return error_set(error, "--set %s: is not UTF-8", spelled);
+  if (spelled != text) return error_set(error, "%s %s: is not UTF-8", flag, spelled);
   Setting setting = {.name = {arena_printf(job->arena, "%.*s", (int)(equals - text), text), place}};
   if (!values_parse(job->arena, equals + 1, &setting.values, error)) return error_from(error, place);
   setting.origin = setting.values.count == 1 ? ORIGIN_SET : ORIGIN_SWEEP;
@@ -38,7 +38,9 @@ bool job_apply_flags(Job *job, const JobFlags *flags, Error *error) {
   if (flags->points && !points_table_read(job, (Mention){flags->points, {.file = "--points"}}, error)) return false;
   points_table_tidy(job);
   for (size_t i = 0; i < flags->sets.count; i++)
-    if (!apply_set(job, flags->sets.items[i], error)) return false;
+    if (!apply_set(job, "--set", flags->sets.items[i], error)) return false;
+  for (size_t i = 0; i < flags->defines.count; i++)
+    if (!apply_set(job, "-D", job_add_define(job, flags->defines.items[i]), error)) return false;
   if (flags->workloads.count) {
     job->workloads.count = 0;
     words_add(job->arena, &job->flagged, "workload");

@@ -24,8 +24,10 @@ static const Flag *find_flag(const Command *command, const char *name, Error *er
 // Takes the flag at words.items[*at], and moves *at to its value if that is the next word.
 static bool parse_flag(const Command *command, Texts words, size_t *at, Arguments *arguments, Error *error) {
   const char *word = words.items[*at];
-  const char *equals = strchr(word, '=');
-  const Flag *flag = find_flag(command, arena_printf(arguments->arena, "%.*s", (int)strcspn(word, "="), word), error);
+  bool is_joined = !strncmp(word, "-D", 2) && word[2] && word[2] != '='; // as compilers take -DNAME=VALUE
+  const char *equals = is_joined ? word + 1 : strchr(word, '=');
+  int name_length = is_joined ? 2 : (int)strcspn(word, "=");
+  const Flag *flag = find_flag(command, arena_printf(arguments->arena, "%.*s", name_length, word), error);
   if (!flag) return false;
   Texts *values = &arguments->flags[flag - command->flags];
   if (values->count && flag->value && !flag->repeats) return error_set(error, "%s is given twice", flag->name);

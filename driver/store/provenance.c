@@ -34,6 +34,10 @@ bool provenance_read_arch(const Provenance *provenance, size_t row, Arch *arch, 
   if (!name) return fail_damaged(provenance, "archs", error);
   *arch = (Arch){.machine = machine_defaults()};
   snprintf(arch->name, sizeof arch->name, "%s", name);
+  const char *title = table_word(&provenance->archs, "title", row);
+  const Column *generations = table_find(&provenance->archs, "sm");
+  snprintf(arch->title, sizeof arch->title, "%s", title ? title : "");
+  if (generations && generations->kind == VALUE_INTEGER) arch->sm = (uint32_t)column_get(generations, row).integer;
   for (const Param *param = machine_params; param < machine_params + machine_param_count; param++) {
     const Column *column = table_find(&provenance->archs, param->name);
     if (column && !machine_set(&arch->machine, param, column_get(column, row), error))
@@ -59,6 +63,7 @@ static bool supply_workload(Provenance *provenance, JobWorkload *entry, Error *e
   size_t row = provenance->supplied.workloads.count;
   if (row == provenance->workload_count) return fail_damaged(provenance, "workloads", error);
   provenance->workloads[row].launches = &entry->launches;
+  provenance->workloads[row].is_cuda_source = entry->cuda.is_given;
   entry->path.text = arena_printf(arena, "/provenance/workloads/%s", provenance->workloads[row].name);
   *VECTOR_ADD(arena, provenance->supplied.workloads, 1) = (SuppliedWorkload){.path = entry->path.text};
   return true;

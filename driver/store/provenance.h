@@ -10,6 +10,7 @@ typedef struct {
   const char *copies_sha256; // NULL if it has no copies from the host, and in a file of release 0.2
   const char *text;          // of a written kernel; NULL for a trace
   const Values *launches;    // once the job is rebuilt
+  bool is_cuda_source;       // once the job is rebuilt
 } StoredWorkload;
 
 typedef struct {

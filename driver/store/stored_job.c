@@ -2,6 +2,7 @@
 // them, and it too takes none that the result does not hold.
 #include "driver/store/stored_job.h"
 
+#include "driver/capture/source/cuda_source.h"
 #include "driver/store/rows/points_share.h"
 #include <jansson.h>
 
@@ -15,7 +16,7 @@ static bool holds(Names *names, const char *name) { return name && !words_add_ne
 
 static bool names_stored_workload(const json_t *entry, Names *names) {
   const char *path = json_string_value(json_object_get(entry, "path"));
-  if (!path || !(workload_is_builtin(path) || holds(names, path))) return false;
+  if (!path || !(workload_is_builtin(path) || cuda_source_builtin(path) || holds(names, path))) return false;
   const json_t *partners = json_object_get(entry, "with");
   for (size_t i = 0; i < json_array_size(partners); i++)
     if (!names_stored_workload(json_array_get(partners, i), names)) return false;

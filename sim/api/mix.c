@@ -21,8 +21,8 @@ Mix mix_make(Arena *arena, const char *name, const App *apps, size_t app_count) 
       const KernelParam *earlier = find_param(params.items, params.count, own->name);
       if (!earlier) {
         *VECTOR_ADD(arena, params, 1) = *own;
-        *VECTOR_ADD(arena, defaults, 1) = own->fallback;
-      } else if (value_compare(earlier->fallback, own->fallback)) {
+        *VECTOR_ADD(arena, defaults, 1) = own->is_macro ? (Value){.kind = VALUE_MISSING} : own->fallback;
+      } else if (own->is_macro || value_compare(earlier->fallback, own->fallback)) {
         defaults.items[earlier - params.items] = (Value){.kind = VALUE_MISSING};
       }
     }

@@ -45,7 +45,7 @@ typedef enum {
   REASON_REGISTERS, // infeasible: a block needs more registers than an SM has
   REASON_SHARED,    // infeasible: a block needs more shared memory than an SM has
   REASON_RANGE,     // infeasible: a derived value is out of range
-  REASON_KERNEL,    // infeasible: a written kernel cannot be built with these values
+  REASON_KERNEL,    // infeasible: a kernel cannot be built with these values, or a CUDA source not captured
   REASON_MAX_CYCLES,
   REASON_DEADLOCK,
   REASON_CLUSTER // infeasible: no GPC holds all blocks of a block cluster

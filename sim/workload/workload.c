@@ -7,6 +7,7 @@
 #include "sim/workload/language/source.h"
 #include "sim/workload/trace.h"
 #include <assert.h>
+#include <elf.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -60,6 +61,31 @@ static bool open_kernel(Workload *workload, const char *file, const char *text, 
   return arena_guard(&workload->arena, parse_kernel, &(KernelText){workload, file, text}, error);
 }
 
+static bool is_elf_file(const char *path) {
+  char start[SELFMAG];
+  FILE *file = path_is_special(path) ? NULL : fopen(path, "re");
+  bool is_elf = file && fread(start, sizeof start, 1, file) && !memcmp(start, ELFMAG, sizeof start);
+  if (file) fclose(file);
+  return is_elf;
+}
+
+// For CUDA code, what the kernel language makes of it is of no help.
+static void point_the_way(const char *path, Error *error) {
+  static const char CAPTURE[] =
+      "build the program with nvcc -cudart shared, and run 'warpfarm capture -o app.wfp -- PROGRAM'";
+  const char *suffix = strrchr(path, '.') ? strrchr(path, '.') : "";
+  if (!strcmp(suffix, ".cu"))
+    error_format(error, "%s: is CUDA source, which only 'warpfarm sim' and 'warpfarm run' compile; elsewhere, %s", path,
+                 CAPTURE);
+  else if (!strcmp(suffix, ".ptx") || !strcmp(suffix, ".cubin") || !strcmp(suffix, ".fatbin"))
+    error_format(
+        error,
+        "%s: is device code alone, without the launches and their data; give the .cu file with its main(), or %s", path,
+        CAPTURE);
+  else if (is_elf_file(path))
+    error_format(error, "%s: is compiled code, and no workload yet; %s", path, CAPTURE);
+}
+
 bool workload_open(Workload *workload, const char *name_or_path, Error *error) {
   return workload_open_some(workload, name_or_path, NULL, error);
 }
@@ -72,6 +98,7 @@ bool workload_open_some(Workload *workload, const char *name_or_path, const Laun
   if (trace_recognise(name_or_path)) return trace_load(workload, name_or_path, choice, error);
   const char *text = text_read_at_most(&workload->arena, name_or_path, SOURCE_FILE_LIMIT, error);
   if (text && open_kernel(workload, name_or_path, text, error)) return true;
+  point_the_way(name_or_path, error);
   struct stat status;
   if (!stat(name_or_path, &status) && S_ISFIFO(status.st_mode))
     error_append(error, " (a pipe is read as a kernel; a trace must be a file, which may be compressed)");
@@ -89,8 +116,25 @@ void workload_close(Workload *workload) {
   *workload = (Workload){0};
 }
 
+// nvcc hands a macro's text to a shell.
+static bool check_macro(const KernelParam *param, Value value, Error *error) {
+  char buffer[VALUE_TEXT_SIZE];
+  const char *text = value_text(value, buffer);
+  ValueKind kind = param->fallback.kind;
+  if (value.kind != kind && !(kind == VALUE_REAL && value.kind == VALUE_INTEGER))
+    return error_set(error, "%s has %s in this job, and %.100s is none", param->name,
+                     kind == VALUE_WORD   ? "words"
+                     : kind == VALUE_REAL ? "numbers"
+                                          : "integers",
+                     text);
+  return !strpbrk(text, "$`\\\n") ||
+         error_set(error, "the value of %s cannot have $, `, \\ or a line end", param->name);
+}
+
 bool workload_check(const Workload *workload, size_t index, Value value, Error *error) {
   assert(index < workload->param_count);
+  if (workload->is_cuda_source)
+    return value.kind == VALUE_MISSING || check_macro(&workload->params[index], value, error);
   Entries entries;
   return value.kind == VALUE_MISSING ||
          source_check(&workload->params[index], &workload->source->forms[index], value, &entries, error);

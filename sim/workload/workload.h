@@ -22,6 +22,7 @@ typedef struct {
   Program program;             // a trace, decoded
   void *mapped;                // a packed file, into which the program points
   size_t mapped_bytes;
+  bool is_cuda_source; // it has only its hash and its macros; the driver puts a capture in its place for each point
 } Workload;
 
 bool workload_is_builtin(const char *name);

@@ -24,7 +24,8 @@ MPI_ENVIRONMENT = {
     "OMPI_MCA_btl": "self,vader",
     "OMPI_MCA_oob_tcp_if_include": "lo",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
-    "ASAN_OPTIONS": "detect_leaks=0",  # Open MPI leaks. Runs without it are checked.
+    # Open MPI leaks. Runs without it are checked. A captured program is built without the sanitizer.
+    "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0",
 }
 
 

@@ -20,7 +20,7 @@ static inline bool span_part(Span span, uint64_t offset, uint64_t size, Span *pa
 }
 
 static inline bool span_read(Span span, uint64_t offset, void *value, size_t size) {
-  if (!span_has(span, offset, size)) return false;
+  if (!span.bytes || !span_has(span, offset, size)) return false;
   memcpy(value, span.bytes + offset, size);
   return true;
 }

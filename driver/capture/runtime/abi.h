@@ -6,7 +6,7 @@
 
 #define API __attribute__((visibility("default")))
 // Another exported name for a function above, such as the one that per-thread default streams use.
-#define ALSO_NAMED(function, other) API extern __typeof__(function) other __attribute__((alias(#function)))
+#define ALSO_NAMED(function, other) API extern __typeof__(function)(other) __attribute__((alias(#function)))
 
 enum { RUNTIME_VERSION = 13000 };
 

@@ -185,7 +185,7 @@ API CudaStatus cudaLaunchKernelExC_ptsz(const LaunchConfig *config, const void *
   return launch_kernel(request);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these names are CUDA's
+// NOLINTBEGIN(*-reserved-identifier): these names are CUDA's
 
 ALSO_NAMED(cudaLaunchKernel, __cudaLaunchKernel);
 ALSO_NAMED(cudaLaunchKernel_ptsz, __cudaLaunchKernel_ptsz);
@@ -209,4 +209,4 @@ API CudaStatus __cudaPopCallConfiguration(Dim3 *grid, Dim3 *block, size_t *share
   return cudaSuccess;
 }
 
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-identifier)

@@ -53,7 +53,7 @@ void modules_reset(void) {
     if (modules.items[i]->fatbin && modules.items[i]->data) module_reset(modules.items[i]);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these names are CUDA's
+// NOLINTBEGIN(*-reserved-identifier): these names are CUDA's
 
 API Module *__cudaRegisterFatBinary(const FatbinWrapper *wrapper) {
   RUNTIME_ENTER();
@@ -96,4 +96,4 @@ API CudaStatus __cudaGetKernel(const void **handle, const void *stub) {
 }
 ALSO_NAMED(__cudaGetKernel, cudaGetKernel);
 
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-identifier)

@@ -20,6 +20,6 @@
                 "runtime, which -cudart shared replaces")
 #define MISSING(name) REFUSED(name, "warpfarm's stand-in for the CUDA runtime lacks that function")
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these names are CUDA's
+// NOLINTBEGIN(*-reserved-identifier): these names are CUDA's
 #include "driver/capture/runtime/other_calls.def"
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-identifier)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-enum { OPEN_FOLDER_LIMIT = 16 };
+enum { OPEN_FOLDER_LIMIT = 16, LOG_END_BYTES = 4096 };
 
 bool files_read(Arena *arena, const char *path, Span *bytes, Error *error) {
   struct stat status;
@@ -26,6 +26,16 @@ bool files_write(const char *path, Span bytes, Error *error) {
   bool ok = file && (!bytes.size || fwrite(bytes.bytes, 1, bytes.size, file) == bytes.size);
   if (file && fclose(file)) ok = false;
   return ok || error_system(error, path, "write");
+}
+
+const char *files_read_log(Arena *arena, const char *path) {
+  char start[2 * LOG_END_BYTES + 1] = "", end[LOG_END_BYTES + 1] = "";
+  FILE *file = fopen(path, "re");
+  if (!file) return "";
+  bool is_long = fread(start, 1, sizeof start - 1, file) == sizeof start - 1 && fgetc(file) != EOF &&
+                 !fseek(file, -LOG_END_BYTES, SEEK_END) && fread(end, 1, LOG_END_BYTES, file);
+  fclose(file);
+  return is_long ? arena_printf(arena, "%.*s\n[...]\n%s", LOG_END_BYTES, start, end) : arena_printf(arena, "%s", start);
 }
 
 const char *files_make_folder(Arena *arena, Error *error) {

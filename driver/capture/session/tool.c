@@ -36,7 +36,7 @@ bool tool_require(const char *name, const char *search, char path[PATH_MAX], Err
   return tool_find(name, search, path) ||
          error_set(error,
                    "CUDA's %s is not on PATH. Add your toolkit's bin folder, or install it, without root or a GPU: "
-                   "conda install -c conda-forge cuda-version=13 cuda-nvcc cuda-cuobjdump cuda-nvdisasm",
+                   "conda install -c conda-forge cuda-version=13.0 cuda-nvcc cuda-cuobjdump cuda-nvdisasm",
                    name);
 }
 

@@ -61,6 +61,11 @@ static bool list_kernels(Arena *arena, ListRows *rows, Error *error) {
     workload_close(&workload);
     if (!opened) return false;
   }
+  for (const Embedded *file = embedded_programs; file->name; file++) {
+    const char *comment = file->text + strspn(file->text, "/ ");
+    *VECTOR_ADD(arena, *rows, 1) =
+        (ListRow){{file->name, "", arena_printf(arena, "%.*s", (int)strcspn(comment, "\n"), comment)}};
+  }
   return true;
 }
 

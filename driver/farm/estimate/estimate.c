@@ -153,7 +153,7 @@ static Launches find_launches(const Space *space) {
       const Program *program = &app->workload->program;
       size_t count = app->launch_count ? app->launch_count : program->count;
       launches.per_point += (double)max64(1, count) / (double)inputs->workloads.count;
-      for (size_t i = 0; !app->workload->source && i < count; i++) {
+      for (size_t i = 0; program->count && i < count; i++) {
         const char *name = program->launches[app->launch_count ? app->launches[i] - 1 : i].name;
         if (name) words_add(space->job->arena, &launches.names, name);
       }

@@ -56,16 +56,32 @@ static bool pair_workloads(RowKeys *keys, const Manifest *own, const Manifest *o
   return true;
 }
 
+static uint64_t view_of(Arena *arena, const Arch *arch) {
+  GpuView view = gpu_view_of(arch, 0);
+  char hex[SHA256_HEX_SIZE];
+  Sha256 hash;
+  if (!sha256_begin(&hash)) arena_fail(arena);
+  gpu_view_hash(&view, &hash);
+  sha256_end(&hash, hex);
+  return map_key(hex);
+}
+
 static bool read_archs(RowKeys *keys, const Results *results, Error *error) {
   Arena *arena = keys->space->job->arena;
   Provenance provenance;
   if (!provenance_read(results, &provenance, error)) return false;
   keys->machines = arena_alloc(arena, provenance.archs.row_count, sizeof(Machine));
+  keys->views = arena_alloc(arena, provenance.archs.row_count, sizeof(uint64_t));
   for (size_t row = 0; row < provenance.archs.row_count; row++) {
     Arch arch;
     if (!provenance_read_arch(&provenance, row, &arch, error)) return false;
-    keys->machines[words_add(arena, &keys->arch_names, arch.name)] = arch.machine;
+    size_t index = words_add(arena, &keys->arch_names, arch.name);
+    keys->machines[index] = arch.machine;
+    keys->views[index] = view_of(arena, &arch);
   }
+  const Inputs *inputs = &keys->space->inputs;
+  keys->own_views = arena_alloc(arena, inputs->archs.count, sizeof(uint64_t));
+  for (size_t i = 0; i < inputs->archs.count; i++) keys->own_views[i] = view_of(arena, &inputs->archs.items[i]);
   keys->arch_count = keys->arch_names.list.count;
   return true;
 }
@@ -96,17 +112,21 @@ static void stir(uint64_t lanes[2], uint64_t word) {
   lanes[1] = mix64(lanes[1] + word) + lanes[0];
 }
 
-static RowKey make_key(const RowKeys *keys, size_t workload, const Point *point) {
+static RowKey make_key(const RowKeys *keys, size_t workload, uint64_t view, const Point *point) {
   uint64_t lanes[2] = {0, 1};
   uint64_t words[sizeof point->machine / sizeof(uint64_t)];
   memcpy(words, &point->machine, sizeof words);
   stir(lanes, keys->first_alike[workload]);
   for (size_t i = 0; i < LENGTH(words); i++) stir(lanes, words[i]);
-  for (size_t i = 0; i < point->mix->param_count; i++) {
-    Value value = point_get(point, (Binding){.kernel = &point->mix->params[i]});
+  const Mix *mix = &keys->space->inputs.workloads.items[workload];
+  if (variants_are_needed(mix)) stir(lanes, view);
+  for (size_t i = 0; i < mix->param_count; i++) {
+    Value value = point_get(point, (Binding){.kernel = &mix->params[i]});
+    if (value.kind == VALUE_INTEGER && mix->params[i].fallback.kind == VALUE_REAL)
+      value = value_of_real((double)value.integer);
     for (const char *letter = value.kind == VALUE_WORD ? value.word : ""; *letter; letter++)
       stir(lanes, (uint8_t)*letter);
-    if (value.kind == VALUE_INTEGER) stir(lanes, (uint64_t)value.integer);
+    if (value.kind == VALUE_INTEGER || value.kind == VALUE_REAL) stir(lanes, (uint64_t)value.integer); // or its bits
     stir(lanes, UINT64_MAX - value.kind);
   }
   return (RowKey){lanes[1], (uint32_t)lanes[0]};
@@ -114,7 +134,7 @@ static RowKey make_key(const RowKeys *keys, size_t workload, const Point *point)
 
 bool row_key_of_point(const RowKeys *keys, const SpacePoint *point, RowKey *key) {
   if (!point->in_range) return false;
-  *key = make_key(keys, point->workload, &point->point);
+  *key = make_key(keys, point->workload, keys->own_views[point->arch], &point->point);
   return true;
 }
 
@@ -122,7 +142,7 @@ static size_t number_of(RowKeys *keys, Words *names, Value name) {
   return name.kind == VALUE_WORD ? words_add(keys->space->job->arena, names, name.word) : SIZE_MAX;
 }
 
-// A row whose derived value was out of range has no machine.
+// A row whose derived value was out of range has no machine. A variant may have failed for a reason that has passed.
 bool row_key_of_stored(RowKeys *keys, const StoredRows *rows, RowKey *key) {
   size_t old = number_of(keys, &keys->workload_names, stored_rows_value(rows, keys->workload_column));
   size_t arch = number_of(keys, &keys->arch_names, stored_rows_value(rows, keys->arch_column));
@@ -130,8 +150,11 @@ bool row_key_of_stored(RowKeys *keys, const StoredRows *rows, RowKey *key) {
       !value_compare(stored_rows_value(rows, keys->reason_column), value_of_word("range")))
     return false;
   size_t workload = keys->workloads[old];
+  const Mix *mix = &keys->space->inputs.workloads.items[workload];
+  if (variants_are_needed(mix) && !value_compare(stored_rows_value(rows, keys->reason_column), value_of_word("kernel")))
+    return false;
   Point point;
-  point_init(&point, &keys->space->inputs.workloads.items[workload], &keys->machines[arch]);
+  point_init(&point, mix, &keys->machines[arch]);
   for (size_t i = 0; i < keys->parameters.count; i++) {
     Binding binding = keys->parameters.items[i].bindings[workload];
     Value value = stored_rows_value(rows, keys->parameters.items[i].column);
@@ -139,6 +162,6 @@ bool row_key_of_stored(RowKeys *keys, const StoredRows *rows, RowKey *key) {
     Error unused;
     if (is_set && !point_set(&point, binding, value, &unused)) return false;
   }
-  *key = make_key(keys, workload, &point);
+  *key = make_key(keys, workload, keys->views[arch], &point);
   return true;
 }

@@ -1,5 +1,6 @@
 // What decides a row's metrics, as a hash: the content of its workload, the whole machine and each kernel parameter.
-// Names do not count, nor does whether a value came from an arch, a default or an axis.
+// Names do not count, nor does whether a value came from an arch, a default or an axis. But a captured program has
+// seen its arch as that was before any setting, so for a CUDA source this counts too.
 #pragma once
 #include "driver/store/rows/manifest.h"
 #include "driver/store/stored_rows.h"
@@ -12,6 +13,7 @@ typedef struct {
 typedef struct {
   const Space *space;
   size_t *first_alike; // for each of the job's workloads, the first that runs the same
+  uint64_t *own_views; // as `views`, for the job's archs
 
   // Of the old file.
   Words workload_names;
@@ -20,6 +22,7 @@ typedef struct {
   Words arch_names;
   size_t arch_count;
   Machine *machines; // for each arch
+  uint64_t *views;   // for each arch, a hash of what a captured program sees of it
   size_t workload_column;
   size_t arch_column;
   size_t reason_column;

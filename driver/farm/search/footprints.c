@@ -69,6 +69,7 @@ bool footprints_fit(Footprints *footprints, const uint64_t *design, bool may_bui
   for (uint32_t workload = 0; workload < space->inputs.workloads.count; workload++) {
     SpacePoint point;
     lattice_point(space, design, workload, &point);
+    if (variants_are_needed(point.point.mix)) continue; // what its blocks need is known only once it is compiled
     uint64_t key = key_of(&point);
     uint64_t place = map_get(&footprints->places, key);
     if (!place && may_build) {

@@ -73,6 +73,23 @@ static void print_job(const Space *space, FILE *out) {
     fprintf(out, "where      %s (drops %" PRIu64 ")\n", job->where.text, space->candidates - space->count);
 }
 
+// Nothing is compiled, so points can be timed only if the cache has all their variants.
+static bool print_variants(Sweep *sweep, bool *can_be_timed, Error *error) {
+  Space *space = &sweep->space;
+  *can_be_timed = true;
+  if (!space->inputs.has_cuda) return true;
+  for (uint64_t row = 0; row < sweep->rows; row++)
+    if (!space_note_variants(space, shard_point(sweep->manifest.shard, row), NULL, error)) return false;
+  if (!variants_open(space->job->arena, &space->variants, &space->inputs, error)) return false;
+  size_t count = space->variants.items.count, cached = 0;
+  for (size_t i = 0; i < count; i++) cached += space->variants.items.items[i]->is_open;
+  printf("variants   %s%zu to compile and capture, of which the cache has %zu\n", space->lattice ? "about " : "", count,
+         cached);
+  *can_be_timed = cached == count;
+  if (!*can_be_timed) puts("time       unknown until they are captured");
+  return true;
+}
+
 ExitStatus dry_run_print(Sweep *sweep) {
   Output *output = &sweep->output;
   Error error;
@@ -88,8 +105,11 @@ ExitStatus dry_run_print(Sweep *sweep) {
            sweep->space.count);
   if (output->resumed) printf("done       %" PRIu64 " already, in %s\n", output->resumed, output->path);
   if (sweep->reuses) printf("reused     %" PRIu64 " from %s\n", sweep->reused, sweep->reuse.results.path);
+  bool can_be_timed;
+  if (!print_variants(sweep, &can_be_timed, &error)) return command_fail(EXIT_BAD_INPUT, &error);
   fflush(stdout);
-  if (!estimate_print(&sweep->space, &sweep->manifest,
+  if (can_be_timed &&
+      !estimate_print(&sweep->space, &sweep->manifest,
                       sweep->rows - min64(output->resumed + sweep->reused, sweep->rows), stdout, &error))
     return command_fail(EXIT_ERROR, &error);
   printf("%" PRIu64 " point%s\n", sweep->rows, sweep->rows == 1 ? "" : "s");

@@ -2,6 +2,7 @@
 
 #include "driver/farm/compute.h"
 #include "driver/farm/search/summary.h"
+#include "driver/farm/sweep/capturing.h"
 #include "driver/job/space/lattice.h"
 #include "driver/process/clock.h"
 #include "driver/process/stop.h"
@@ -25,7 +26,8 @@ static void share_round(Sweep *sweep, Round *round) {
 
 void rounds_follow(Sweep *sweep) {
   stop_set_deadline(INFINITY); // rank 0 keeps it
-  for (Round round; share_round(sweep, &round), round.designs.count;) farm_follow(&sweep->farm);
+  for (Round round; share_round(sweep, &round), round.designs.count;)
+    if (capturing_run(sweep, 0, &(Error){0}) == SWEEP_COMPLETE) farm_follow(&sweep->farm);
 }
 
 static Range rows_of(const Sweep *sweep, Round round) {
@@ -91,6 +93,8 @@ static bool run_round(Leading *leading, Round round, Error *error) {
   if (!leading->has_run) stop_set_deadline(sweep->options.stop_seconds + leading->own_seconds);
   leading->has_run = true;
   share_round(sweep, &round);
+  SweepEnd end = capturing_run(sweep, end_of(rows), error);
+  if (end != SWEEP_COMPLETE) return end == SWEEP_STOPPED;
   return farm_lead(&sweep->farm, &sweep->output.journal, end_of(rows), &sweep->progress, error);
 }
 

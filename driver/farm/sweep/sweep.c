@@ -2,6 +2,7 @@
 // gives one message and leaves no rank waiting. Only rank 0 touches the output or speaks.
 #include "driver/farm/sweep/sweep.h"
 
+#include "driver/farm/sweep/capturing.h"
 #include "driver/farm/sweep/rounds.h"
 #include "driver/process/clock.h"
 #include "driver/process/launcher.h"
@@ -15,12 +16,21 @@
 
 static bool leads(const Sweep *sweep) { return sweep->farm.ranks->rank == 0; }
 
+// A dry run compiles nothing, and may be on a host other than those of the run.
+static bool check_toolkit(Sweep *sweep, Error *error) {
+  Inputs *inputs = &sweep->space.inputs;
+  if (!inputs->has_cuda || cuda_source_check_tools(error)) return true;
+  words_add(sweep->output.arena, &inputs->warnings, error->message);
+  return sweep->options.is_dry;
+}
+
 static bool build_space(Sweep *sweep, const Job *job, Error *error) {
   if (job->search.budget && sweep->options.shard.count)
     return error_in(error, job->search.place,
                     "shards cannot search, as each round needs the rows of all rounds before it; run it as one job, on "
                     "any number of ranks");
   if (!space_build(job, &sweep->space, error) || !resolved_make(&sweep->space, &sweep->resolved, error)) return false;
+  if (!check_toolkit(sweep, error)) return false;
   if (job->search.budget && leads(sweep) && !search_open(&sweep->search, &sweep->space, error)) return false;
   Shard shard = sweep->options.shard.count ? sweep->options.shard : shard_whole(0);
   shard.job_points = sweep->space.count;
@@ -77,7 +87,7 @@ static void log_workloads(FILE *log, const Inputs *inputs) {
   for (size_t i = 0; i < inputs->sources.count; i++) {
     const WorkloadSource *source = &inputs->sources.items[i];
     run_log_line(log, "workload %s is %s", source->name, source->path);
-    if (!source->workload->text) run_log_trace(log, source->workload->sha256, source->path);
+    if (!source->workload->text && !source->cuda) run_log_trace(log, source->workload->sha256, source->path);
   }
 }
 
@@ -160,6 +170,7 @@ SweepEnd sweep_run(Sweep *sweep, Error *error) {
   if (sweep->output.is_finished) return end;
   const Heartbeat *heartbeat = sweep->output.journal.heartbeat;
   ranks_share_heartbeat(sweep->farm.ranks, heartbeat ? heartbeat_path(heartbeat) : NULL);
+  if (!sweep->space.lattice && (end = capturing_run(sweep, sweep->rows, error)) != SWEEP_COMPLETE) return end;
   if (leads(sweep))
     end = lead(sweep, error);
   else if (sweep->space.lattice)

@@ -18,6 +18,7 @@ typedef struct {
   Shard shard;          // its index and count; zeroed for the whole job
   uint32_t threads;     // of this rank
   bool force;           // discard an output or a journal that is in the way
+  bool is_dry;          // it will be opened, but not begun
   double start_seconds; // by clock_seconds, for the times that are reported
   double stop_seconds;  // by clock_seconds, when --stop-after ends it; or INFINITY
 } SweepOptions;
@@ -52,7 +53,7 @@ typedef enum {
 bool sweep_open(Sweep *sweep, const Ranks *ranks, const Job *job, const SweepOptions *options, Error *error);
 // Opens the journal and the log, and takes the rows that can be reused.
 bool sweep_begin(Sweep *sweep, Error *error);
-// Runs the points that have no row yet.
+// Runs the points that have no row yet, after it has compiled and captured what they need.
 SweepEnd sweep_run(Sweep *sweep, Error *error);
 void sweep_close(Sweep *sweep);
 

@@ -27,6 +27,18 @@ static bool report_rows(const Replay *replay, Error *error) {
   return true;
 }
 
+// A result file may be anyone's, so what it holds is never compiled or run: only captures that the cache has are used.
+static bool open_variants(const Replay *replay, Space *space, Error *error) {
+  const Results *results = replay->results;
+  if (!space->inputs.has_cuda) return true;
+  Shard shard = shard_whole(space->count);
+  if (!replay->has_own_numbers && results->shard_index >= 0 && results->shard_index < results->shard_count)
+    shard = (Shard){(uint64_t)results->shard_index, (uint64_t)results->shard_count, space->count};
+  for (uint64_t row = 0; row < shard_rows(shard); row++)
+    if (!space_note_variants(space, shard_point(shard, row), NULL, error)) return false;
+  return variants_open(results->arena, &space->variants, &space->inputs, error);
+}
+
 static ExitStatus run_again(Verification *verification, Replay *replay, Error *error) {
   Provenance *provenance = &verification->provenance;
   Job job;
@@ -39,7 +51,8 @@ static ExitStatus run_again(Verification *verification, Replay *replay, Error *e
   if (replay->has_own_numbers && !shard_job_take_rows(verification->results, &job, error)) return EXIT_ERROR;
   Space space = {0};
   replay->space = &space;
-  bool ok = space_build(&job, &space, error) && replay_run(replay, stdout, error);
+  bool ok =
+      space_build(&job, &space, error) && open_variants(replay, &space, error) && replay_run(replay, stdout, error);
   space_close(&space);
   replay->space = NULL;
   return ok && report_rows(replay, error) ? EXIT_DONE : EXIT_ERROR;

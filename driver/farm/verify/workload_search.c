@@ -202,9 +202,10 @@ static bool open_trace(WorkloadSearch *search, const StoredWorkload *wanted, Err
 
 static bool open_stored(WorkloadSearch *search, size_t index, Error *error) {
   const StoredWorkload *stored = &search->provenance->workloads[index];
-  if (!stored->text) return open_trace(search, stored, error);
+  if (!stored->text && !stored->is_cuda_source) return open_trace(search, stored, error);
   Workload *workload = add_workload(search);
   *slot(search, index) = workload;
+  if (stored->is_cuda_source) return snprintf(workload->sha256, sizeof workload->sha256, "%s", stored->sha256), true;
   return workload_open_text(workload, stored->name, stored->text, error) ||
          error_locate(error, search->provenance->results->path, 0);
 }

@@ -1,4 +1,5 @@
 // Opens the workloads of a result: a written kernel from its stored text, and a trace from wherever its hash is found.
+// A CUDA source gets only its hash, by which its captures are found in the cache.
 #pragma once
 #include "driver/store/output/run_log.h"
 

@@ -2,6 +2,7 @@
 
 #include "driver/job/inputs/steps.h"
 #include "driver/job/points_table.h"
+#include "sim/io/text.h"
 #include <string.h>
 
 // Archs come first, since a typo in one should not wait for a large trace.
@@ -22,6 +23,11 @@ const Workload *inputs_supplied_workload(const Job *job, const char *path) {
   for (size_t i = 0; job->supplied && i < job->supplied->workloads.count; i++)
     if (!strcmp(job->supplied->workloads.items[i].path, path)) return job->supplied->workloads.items[i].workload;
   return NULL;
+}
+
+bool inputs_is_cuda(const Job *job, const ListedApp *app) {
+  if (job->supplied) return app->cuda.is_given;
+  return cuda_source_builtin(app->path) || (cuda_source_recognise(app->path) && !path_is_folder(app->path));
 }
 
 bool inputs_check_name_room(size_t bytes, const char *what, JobPlace place, Error *error) {

@@ -1,5 +1,6 @@
 // The workloads and archs of a job, found, named and read. Each is read once, however often the job names it.
 #pragma once
+#include "driver/capture/source/cuda_source.h"
 #include "driver/job/job.h"
 #include "sim/api/mix.h"
 
@@ -16,6 +17,8 @@ typedef struct {
   JobPlace place;
   Values launches; // counted from 1; none means all
   uint32_t sms;    // its own limit, in place of sms_per_app; or 0
+  CudaOptions cuda;
+  const CudaSource *source; // of a .cu workload, once it is open; or NULL
 } ListedApp;
 
 // What a row's `workload` stands for: an application, and those that share the GPU with it.
@@ -31,6 +34,7 @@ typedef struct {
   const char *name;
   const char *path;
   const Workload *workload;
+  const CudaSource *cuda; // or NULL
 } WorkloadSource;
 
 typedef struct {
@@ -43,6 +47,11 @@ typedef struct {
   VECTOR(Workload *) opened;
   Words paths; // of all that the job names, and of its own files
   Words warnings;
+
+  // Set if any application is a CUDA source.
+  bool has_cuda;
+  Cache cache;
+  const char *compiler; // as in CudaSource; NULL for a job from a result
 } Inputs;
 
 // Start from a zeroed Inputs, and close it also after a failure.

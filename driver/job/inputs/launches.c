@@ -1,6 +1,7 @@
 #include "driver/job/inputs/launches.h"
 
 #include "sim/base/bits.h"
+#include "sim/workload/decode/decoder.h"
 
 // A list that is out of order is refused by launches_check.
 static bool is_chosen(const void *context, uint64_t launch) {
@@ -54,7 +55,9 @@ bool launches_check(const Values *launches, size_t count, Error *error) {
 
 bool launches_choose(Arena *arena, const Values *launches, App *app, Error *error) {
   if (!launches->count) return true;
-  if (!launches_check(launches, app->workload->source ? 1 : app->workload->program.count, error)) return false;
+  const Workload *workload = app->workload;
+  size_t count = workload->is_cuda_source ? LAUNCH_COUNT_LIMIT : workload->source ? 1 : workload->program.count;
+  if (!launches_check(launches, count, error)) return false;
   uint64_t *numbers = arena_alloc(arena, launches->count, sizeof *numbers);
   for (uint64_t i = 0; i < launches->count; i++) numbers[i] = (uint64_t)values_at(launches, i).integer;
   app->launches = numbers;

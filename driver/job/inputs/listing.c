@@ -15,14 +15,14 @@ static int compare_paths(const void *a, const void *b) { return strcmp(*(char *c
 
 // A name that is neither built in nor there stays as typed, so that the error can suggest a built-in.
 static const char *workload_path(const Job *job, Mention path) {
-  if (workload_is_builtin(path.text)) return path.text;
+  if (workload_is_builtin(path.text) || cuda_source_builtin(path.text)) return path.text;
   const char *full = job_path(job, path);
   return !strpbrk(path.text, "/.") && access(full, F_OK) && access(path.text, F_OK) ? path.text : full;
 }
 
 // The path of a file that was found, written so that it does not mean a built-in.
 static const char *file_path(Arena *arena, const char *path) {
-  return arena_printf(arena, workload_is_builtin(path) ? "./%s" : "%s", path);
+  return arena_printf(arena, workload_is_builtin(path) || cuda_source_builtin(path) ? "./%s" : "%s", path);
 }
 
 // Only what the user typed is a pattern: the job's own folder may have brackets in its name.
@@ -41,7 +41,8 @@ static bool match(const Job *job, const JobWorkload *entry, ListedApps *matches,
                    .path = workload_path(job, entry->path),
                    .place = entry->path.place,
                    .launches = entry->launches,
-                   .sms = entry->sms};
+                   .sms = entry->sms,
+                   .cuda = entry->cuda};
   if (!strpbrk(entry->path.text, "*?[") || inputs_supplied_workload(job, app.path) || !access(app.path, F_OK)) {
     *VECTOR_ADD(job->arena, *matches, 1) = app;
     return true;

@@ -2,6 +2,7 @@
 // each entry of the listing.
 #include "driver/job/inputs/steps.h"
 
+#include "driver/job/inputs/cuda_apps.h"
 #include "driver/job/inputs/launches.h"
 #include "driver/job/inputs/warnings.h"
 #include <string.h>
@@ -45,10 +46,18 @@ static bool open_path(const Opener *opener, const ListedApp *app, PathUse *use, 
   return true;
 }
 
-static bool add_source(Opener *opener, const char *name, const ListedApp *app, Error *error) {
+// One CUDA source is as many workloads as it has entries, since each has its own macros and arguments.
+static const Workload *open_app(Opener *opener, ListedApp *app, Error *error) {
+  if (inputs_is_cuda(opener->job, app)) return cuda_apps_open(opener->job, opener->inputs, app, error);
   PathUse *use = use_of(opener, app->path);
-  if (!use->workload && !open_path(opener, app, use, error)) return false;
-  *VECTOR_ADD(opener->job->arena, opener->inputs->sources, 1) = (WorkloadSource){name, app->path, use->workload};
+  return use->workload || open_path(opener, app, use, error) ? use->workload : NULL;
+}
+
+static bool add_source(Opener *opener, const char *name, ListedApp *app, Error *error) {
+  const Workload *workload = open_app(opener, app, error);
+  if (!workload) return false;
+  *VECTOR_ADD(opener->job->arena, opener->inputs->sources, 1) =
+      (WorkloadSource){name, app->path, workload, app->source};
   return true;
 }
 
@@ -57,7 +66,7 @@ static bool is_same_content(const Workload *a, const Workload *b) {
 }
 
 // A result knows each application by its name alone. Two paths may lead to one trace, as its folder and its list do.
-static bool add_partner(Opener *opener, const ListedApp *app, Error *error) {
+static bool add_partner(Opener *opener, ListedApp *app, Error *error) {
   if (!add_source(opener, app->name, app, error)) return false;
   const Inputs *inputs = opener->inputs;
   const WorkloadSource *partner = &inputs->sources.items[inputs->sources.count - 1];
@@ -67,13 +76,16 @@ static bool add_partner(Opener *opener, const ListedApp *app, Error *error) {
   return true;
 }
 
-static bool add_mix(Opener *opener, const ListedWorkload *listed, Error *error) {
+static bool add_mix(Opener *opener, size_t index, Error *error) {
+  const Inputs *inputs = opener->inputs;
+  const ListedWorkload *listed = &inputs->listing.items[index];
   Arena *arena = opener->job->arena;
   App *apps = arena_alloc(arena, listed->apps.count, sizeof *apps);
   for (size_t i = 0; i < listed->apps.count; i++) {
-    const ListedApp *app = &listed->apps.items[i];
+    ListedApp *app = &listed->apps.items[i];
     if (i && !add_partner(opener, app, error)) return false;
-    apps[i] = (App){.name = app->name, .workload = use_of(opener, app->path)->workload, .sms = app->sms};
+    const WorkloadSource *source = &inputs->sources.items[i ? inputs->sources.count - 1 : index];
+    apps[i] = (App){.name = app->name, .workload = source->workload, .sms = app->sms};
     if (!launches_choose(arena, &app->launches, &apps[i], error)) return error_from(error, app->place);
   }
   Mix mix = mix_make(arena, listed->name, apps, listed->apps.count);
@@ -84,10 +96,11 @@ static bool add_mix(Opener *opener, const ListedWorkload *listed, Error *error) 
 bool inputs_open_workloads(const Job *job, Inputs *inputs, Error *error) {
   Opener opener = {.job = job, .inputs = inputs};
   const Listing *listing = &inputs->listing;
+  if (!cuda_apps_check(job, listing, error)) return false;
   for (size_t i = 0; i < listing->count; i++) note_launches(&opener, &listing->items[i]);
   for (size_t i = 0; i < listing->count; i++)
     if (!add_source(&opener, listing->items[i].name, listing->items[i].apps.items, error)) return false;
   for (size_t i = 0; i < listing->count; i++)
-    if (!add_mix(&opener, &listing->items[i], error)) return false;
+    if (!add_mix(&opener, i, error)) return false;
   return true;
 }

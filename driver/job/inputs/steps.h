@@ -14,6 +14,8 @@ bool inputs_open_workloads(const Job *job, Inputs *inputs, Error *error);
 
 // The workload that a result supplies for this path, or NULL.
 const Workload *inputs_supplied_workload(const Job *job, const char *path);
+// Whether it is a CUDA source. In a job from a result, no path says so.
+bool inputs_is_cuda(const Job *job, const ListedApp *app);
 
 // Fails if `bytes` is above NAMES_BYTE_LIMIT.
 bool inputs_check_name_room(size_t bytes, const char *what, JobPlace place, Error *error);

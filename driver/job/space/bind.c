@@ -38,6 +38,7 @@ bool binder_fail_unknown(const Binder *binder, const char *name, NameUse use, Er
   error_format(error, "unknown %s '%.100s'", use == MEANT_AS_COLUMN ? "column" : "parameter", name);
   if (!error_suggest(error, &suggestion))
     error_append(error, "; see 'warpfarm list params' for the machine's, and 'warpfarm show KERNEL' for a kernel's");
+  if (binder->inputs->has_cuda) error_append(error, " (a macro of a .cu file is named in its 'defines', or with -D)");
   return false;
 }
 
@@ -56,7 +57,8 @@ static bool bind_workloads(const Binder *binder, Variable *variable, Error *erro
                        "separate jobs",
                        variable->name.text, mix->name);
     variable->kind = binding_kind(binding);
-    if (binding.kernel && !variable_note(arena, variable, binding.kernel->fallback, error)) return false;
+    if (binding.kernel && !binding.kernel->is_macro && !variable_note(arena, variable, binding.kernel->fallback, error))
+      return false;
   }
   return true;
 }

@@ -36,12 +36,28 @@ static json_t *encode_node(Arena *arena, const Node *node) {
   return container;
 }
 
+static json_t *encode_words(Arena *arena, Texts texts) {
+  json_t *list = json_array();
+  for (size_t i = 0; i < texts.count; i++) json_append(arena, list, json_of_text(arena, texts.items[i]));
+  return list;
+}
+
+// `defines` is there even if it is empty, since that is how a stored job tells a CUDA source.
+static void encode_cuda(Arena *arena, const CudaSource *source, json_t *entry) {
+  json_put(arena, entry, "defines", encode_words(arena, source->macros));
+  if (source->arguments.count) json_put(arena, entry, "args", encode_words(arena, source->arguments));
+  if (source->flags.count) json_put(arena, entry, "flags", encode_words(arena, source->flags));
+  if (source->sm) json_put(arena, entry, "sm", json_integer(source->sm));
+}
+
 static json_t *encode_app(Arena *arena, const char *name, const ListedApp *app) {
   json_t *entry = json_object();
-  json_put(arena, entry, "path", json_of_text(arena, workload_is_builtin(app->path) ? app->path : name));
+  bool is_builtin = workload_is_builtin(app->path) || cuda_source_builtin(app->path);
+  json_put(arena, entry, "path", json_of_text(arena, is_builtin ? app->path : name));
   json_put(arena, entry, "name", json_of_text(arena, name));
   if (app->launches.count) json_put(arena, entry, "launches", encode_values(arena, &app->launches, false));
   if (app->sms) json_put(arena, entry, "sms", json_integer(app->sms));
+  if (app->source) encode_cuda(arena, app->source, entry);
   return entry;
 }
 

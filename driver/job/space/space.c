@@ -6,7 +6,7 @@
 #include "driver/job/space/survey.h"
 
 // A job that varies stream_overlap needs no reminder of it.
-static bool serialises_streams(const Space *space) {
+bool space_serialises_streams(const Space *space) {
   const Variable *variable = variables_find(&space->variables, "stream_overlap");
   if (variable && (variable->cells || variable->formula || (variable->axis && variable->axis->count > 1))) return false;
   Value set = !variable        ? (Value){.kind = VALUE_MISSING}
@@ -22,20 +22,33 @@ bool space_build(const Job *job, Space *space, Error *error) {
   *space = (Space){.job = job, .designs = table_find(&job->points.table, "design")};
   Inputs *inputs = &space->inputs;
   if (!inputs_load(job, inputs, error) || !variables_bind(job, inputs, &space->variables, error)) return false;
-  if (serialises_streams(space))
+  if (space_serialises_streams(space))
     warnings_add_streams(job->arena, &inputs->warnings, inputs->workloads.items, inputs->workloads.count);
   if (job->search.budget) return lattice_build(space, error);
   return candidates_count(space, error) && survey_run(space, error);
 }
 
-void space_close(Space *space) { inputs_close(&space->inputs); }
+void space_close(Space *space) {
+  variants_close(&space->variants);
+  inputs_close(&space->inputs);
+}
 
-void space_point(const Space *space, uint64_t number, SpacePoint *point) {
+static PointPlace place_of(const Space *space, SpacePoint *point) {
+  return (PointPlace){&space->inputs, point->workload, point->arch, &point->point};
+}
+
+static void make_point(const Space *space, uint64_t number, SpacePoint *point) {
   size_t workloads = space->inputs.workloads.count;
   if (space->lattice)
     lattice_point(space, lattice_design(space->lattice, number / workloads), (uint32_t)(number % workloads), point);
   else
     candidates_point(space, survey_candidate(space, number), point);
+}
+
+void space_point(const Space *space, uint64_t number, SpacePoint *point) {
+  make_point(space, number, point);
+  point->variants =
+      point->in_range ? variants_choose(&space->variants, place_of(space, point), &point->why) : VARIANTS_READY;
 }
 
 uint32_t space_workload(const Space *space, uint64_t number) {
@@ -61,7 +74,26 @@ void space_describe(const Space *space, const SpacePoint *point, Error *text) {
 }
 
 bool space_run(const SpacePoint *point, const Options *options, Outcome *outcome, Error *error) {
-  if (point->in_range) return point_run(&point->point, options, outcome, error);
-  outcome_refuse(&point->point, REASON_RANGE, &point->why, outcome);
+  if (point->in_range && point->variants == VARIANTS_READY) return point_run(&point->point, options, outcome, error);
+  outcome_refuse(&point->point, point->in_range ? REASON_KERNEL : REASON_RANGE, &point->why, outcome);
+  if (point->variants == VARIANTS_ABSENT) *error = point->why;
+  return point->variants != VARIANTS_ABSENT;
+}
+
+bool space_note_variants(Space *space, uint64_t number, PointNumbers *firsts, Error *error) {
+  SpacePoint point;
+  bool is_new = false;
+  make_point(space, number, &point);
+  if (point.in_range && !variants_note(space->job->arena, &space->variants, place_of(space, &point), &is_new, error))
+    return false;
+  if (is_new && firsts) *VECTOR_ADD(space->job->arena, *firsts, 1) = number;
   return true;
+}
+
+size_t space_count_missing_variants(const Space *space) {
+  size_t count = 0;
+  for (size_t i = 0; i < space->variants.items.count; i++)
+    count += !space->variants.items.items[i]->is_open &&
+             !variant_is_made(space->job->arena, space->variants.items.items[i], &space->inputs.cache);
+  return count;
 }

@@ -2,6 +2,7 @@
 // Once built, a space is constant, so threads share it, and every rank builds the same one. Only a search changes its
 // designs, between two rounds.
 #pragma once
+#include "driver/job/inputs/variants.h"
 #include "driver/job/space/variables.h"
 #include "sim/api/outcome.h"
 
@@ -21,6 +22,7 @@ typedef struct {
   uint64_t *kept;          // with `where`, a bit for each candidate
   uint64_t *kept_before;   // for each group of those bits, how many are set before it
   struct Lattice *lattice; // of a search (lattice.h), in place of the last five; or NULL
+  Variants variants; // of its CUDA sources. They are noted and opened after the rest is built, and before points run
 } Space;
 
 // A point, with its place in the job and the values of the job's variables.
@@ -32,6 +34,7 @@ typedef struct {
   bool in_range;                    // false if a derived value is not, and then the point cannot run
   Error why;                        // names that value
   Value values[VARIABLE_LIMIT + 1]; // of the variables, and last the area
+  VariantsState variants;           // if they are not ready, `why` says so
 } SpacePoint;
 
 // Loads the job's inputs and checks all that can be checked without running. Close it also after a failure.
@@ -43,5 +46,15 @@ uint32_t space_workload(const Space *space, uint64_t number); // much quicker th
 uint32_t space_round(const Space *space, uint64_t number);    // 0 unless the job searches
 // Appends what tells this point from the others, such as "chain, h100, sms=16".
 void space_describe(const Space *space, const SpacePoint *point, Error *text);
-// As point_run, but a point that is out of range is infeasible.
+// As point_run, but a point that is out of range, or whose variant has failed, is infeasible.
 bool space_run(const SpacePoint *point, const Options *options, Outcome *outcome, Error *error);
+
+// Whether launches on different streams wait for one another, and the job does not seem to know.
+bool space_serialises_streams(const Space *space);
+
+typedef VECTOR(uint64_t) PointNumbers;
+
+// Notes the variants of a point. If it is the first with those, its number is added to `firsts`, which may be NULL.
+bool space_note_variants(Space *space, uint64_t number, PointNumbers *firsts, Error *error);
+// Of those that are noted, how many must still be made.
+size_t space_count_missing_variants(const Space *space);

@@ -7,7 +7,7 @@
 #include "driver/store/rows/schema.h"
 #include "driver/store/rows/shard.h"
 
-// A table of /provenance: "archs", "workloads" or "kernels".
+// A table of /provenance: "archs", "workloads", "kernels" or "sources".
 typedef struct {
   const char *name;
   Table table;

@@ -6,6 +6,7 @@
 #include "driver/store/rows/points_share.h"
 #include "sim/base/bits.h"
 #include "sim/base/embedded.h"
+#include "sim/io/unicode.h"
 
 // The first column of each table is its row's number, which is also the code of a word in /points.
 static Table numbered_table(Arena *arena, size_t row_count, const char *description) {
@@ -32,6 +33,11 @@ static Table arch_table(Arena *arena, const Inputs *inputs) {
     Column *column = table_add(arena, &table, schema_machine_column(arena, param));
     for (size_t row = 0; row < table.row_count; row++) column_set(column, row, machine_get(&archs[row].machine, param));
   }
+  if (!inputs->has_cuda) return table;
+  Column generation =
+      schema_plain_column("sm", "", "its compute capability, or 0 if it names none", VALUE_INTEGER, ROLE_LABEL);
+  Cell *generations = table_add(arena, &table, generation)->cells;
+  for (size_t row = 0; row < table.row_count; row++) generations[row].integer = archs[row].sm;
   return table;
 }
 
@@ -66,6 +72,7 @@ static Table kernel_table(Arena *arena, const Inputs *inputs) {
     const Mix *workload = &inputs->workloads.items[row];
     for (size_t i = 0; i < workload->param_count; i++) {
       const KernelParam *param = &workload->params[i];
+      if (param->is_macro) continue;
       Column *column = table_find(&table, param->name);
       if (!column) column = add_kernel_column(arena, &table, param);
       if (column->role != ROLE_PARAMETER || column->kind != param->fallback.kind) continue;
@@ -74,6 +81,54 @@ static Table kernel_table(Arena *arena, const Inputs *inputs) {
       column->domain.has_negative |= value_as_real(value) < 0;
     }
   }
+  return table;
+}
+
+static const char *flags_text(Arena *arena, const CudaSource *source) {
+  static const char *const own[] = {CUDA_SOURCE_FLAGS};
+  const char *text = *own;
+  for (size_t i = 1; i < LENGTH(own); i++) text = arena_printf(arena, "%s %s", text, own[i]);
+  for (size_t i = 0; i < source->flags.count; i++) text = arena_printf(arena, "%s %s", text, source->flags.items[i]);
+  return text;
+}
+
+static const char *hash_of(Arena *arena, Span bytes) {
+  char *hex = arena_alloc(arena, SHA256_HEX_SIZE, 1);
+  Sha256 hash;
+  if (!sha256_begin(&hash)) arena_fail(arena);
+  sha256_add(&hash, bytes.bytes, bytes.size);
+  sha256_end(&hash, hex);
+  return hex;
+}
+
+// A row for each file of each CUDA source. A library of headers may be far larger than the result, hence the limit.
+static Table source_table(Arena *arena, const Inputs *inputs) {
+  enum { HEADER_BYTE_LIMIT = 1 << 20 };
+  const WorkloadSource *first = inputs->sources.items, *end = first + inputs->sources.count;
+  size_t count = 0, row = 0;
+  for (const WorkloadSource *source = first; source < end; source++)
+    count += source->cuda ? source->cuda->files.count : 0;
+  Table table = numbered_table(arena, count, "the number of the row");
+  Cell *files = add_texts(arena, &table, "file", "a CUDA source, or a file that it includes");
+  Cell *workloads = add_texts(arena, &table, "workload", "whose file it is");
+  Cell *hashes = add_texts(arena, &table, "sha256", "the hash of its bytes");
+  Cell *texts =
+      add_texts(arena, &table, "text", "empty if it is no text, and after the first MiB of a workload's headers");
+  Cell *flags = add_texts(arena, &table, "flags", "of the compiler, beside the generation and the macros");
+  Cell *compilers = add_texts(arena, &table, "compiler", "its version");
+  for (const WorkloadSource *source = first; source < end; source++)
+    for (size_t i = 0, bytes = 0; source->cuda && i < source->cuda->files.count; i++, row++) {
+      const SourceFile *file = &source->cuda->files.items[i];
+      bool is_text = strlen(file->bytes.bytes) == file->bytes.size;
+      bytes += i && is_text ? file->bytes.size : 0;
+      files[row].word = unicode_valid(arena, file->name);
+      workloads[row].word = source->name;
+      hashes[row].word = hash_of(arena, file->bytes);
+      texts[row].word =
+          is_text && file->bytes.size && bytes <= HEADER_BYTE_LIMIT ? unicode_valid(arena, file->bytes.bytes) : NULL;
+      flags[row].word = flags_text(arena, source->cuda);
+      compilers[row].word = *source->cuda->compiler ? source->cuda->compiler : NULL;
+    }
   return table;
 }
 
@@ -96,5 +151,7 @@ Manifest manifest_make(const Space *space, const Resolved *resolved, Shard shard
   *VECTOR_ADD(arena, manifest.provenance, 1) = (ProvenanceTable){"archs", arch_table(arena, &space->inputs)};
   *VECTOR_ADD(arena, manifest.provenance, 1) = (ProvenanceTable){"workloads", workload_table(arena, &space->inputs)};
   *VECTOR_ADD(arena, manifest.provenance, 1) = (ProvenanceTable){"kernels", kernel_table(arena, &space->inputs)};
+  if (space->inputs.has_cuda)
+    *VECTOR_ADD(arena, manifest.provenance, 1) = (ProvenanceTable){"sources", source_table(arena, &space->inputs)};
   return manifest;
 }
