@@ -3,6 +3,7 @@
 // columns apart, the row itself is the factor.
 #include "analysis/model/factors.h"
 
+#include "analysis/query/formula.h"
 #include "analysis/table/labels.h"
 #include "sim/base/bits.h"
 #include <math.h>
@@ -73,7 +74,8 @@ static void merge_points(Arena *arena, Factors *factors, Columns choices, const 
 static void add_followers(const Sheet *designs, Factors *factors) {
   const Table *table = &designs->table;
   for (const Column *head = table->columns; head < table->columns + table->column_count; head++) {
-    if (head->origin != ORIGIN_DERIVE || !column_varies(sheet_load(designs, head), table->row_count)) continue;
+    if (head->origin != ORIGIN_DERIVE || !formula_is_plain_name(head->name)) continue; // a goal is no parameter
+    if (!column_varies(sheet_load(designs, head), table->row_count)) continue;
     for (size_t i = 0; i < factors->list.count; i++) {
       if (!groups_decide(designs->arena, factors->list.items[i].levels, head, table->row_count)) continue;
       *VECTOR_ADD(designs->arena, factors->list.items[i].followers, 1) = head;

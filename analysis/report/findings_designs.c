@@ -18,6 +18,8 @@ const char *findings_gain(const Study *study, double merit) {
   double ratio = exp(merit);
   if (!study->is_speed && !study->goal.is_max)
     return arena_printf(arena, "%s lower in %s than", prose_percent(arena, 1 - 1 / ratio), study->goal.column->name);
+  if (!study->is_speed && ratio >= 2)
+    return arena_printf(arena, "%s times as high in %s as", prose_number(arena, ratio), study->goal.column->name);
   if (!study->is_speed)
     return arena_printf(arena, "%s higher in %s than", prose_percent(arena, ratio - 1), study->goal.column->name);
   if (ratio >= 2) return arena_printf(arena, "%s times as fast as", prose_number(arena, ratio));
@@ -89,7 +91,8 @@ static void add_shortest(const Study *study, Phrases *found) {
   prose_add(study->arena, found, GOAL_THROUGHPUT_NOTE "%s", least == best ? "" : other);
 }
 
-static void add_smallest(const Study *study, Phrases *found) {
+// Gives the row that it names, or else the winner's.
+static size_t add_smallest(const Study *study, Phrases *found) {
   const Column *area = sheet_column(&study->ranked, "area_mm2");
   size_t best = study->sorted.rows[0], smallest = best;
   for (size_t i = 0; i < study->front.count; i++) {
@@ -98,13 +101,14 @@ static void add_smallest(const Study *study, Phrases *found) {
     if (column_real(area, row) < column_real(area, smallest)) smallest = row;
   }
   double saved = 1 - column_real(area, smallest) / column_real(area, best);
-  if (saved >= LEAST_SAVING)
-    prose_add(study->arena, found, "The smallest within 10%% of the winner is %s: %s, which is %s less area.",
-              settings(study, smallest), goal_and_area(study, smallest), prose_percent(study->arena, saved));
+  if (saved < LEAST_SAVING) return best;
+  prose_add(study->arena, found, "The smallest within 10%% of the winner is %s: %s, which is %s less area.",
+            settings(study, smallest), goal_and_area(study, smallest), prose_percent(study->arena, saved));
+  return smallest;
 }
 
 // Energies compare only if the points do the same work, and then the goal is their time.
-static void add_least_energy(const Study *study, Phrases *found) {
+static void add_least_energy(const Study *study, size_t last_named, Phrases *found) {
   const Column *head = table_find(&study->ranked.table, "energy_uj");
   if (!head || !study->is_speed || study->goal.is_max) return;
   Arena scratch = arena_scratch(study->arena);
@@ -115,8 +119,8 @@ static void add_least_energy(const Study *study, Phrases *found) {
   double saved = 1 - column_real(&energy, least) / column_real(&energy, best);
   if (saved >= LEAST_SAVING)
     prose_add(study->arena, found, "The least energy goes to %s: %s in %s, which is %s less than the fastest needs.",
-              settings(study, least), amount(study, &energy, least), amount(study, study->goal.column, least),
-              prose_percent(study->arena, saved));
+              least == last_named ? "that one too" : settings(study, least), amount(study, &energy, least),
+              amount(study, study->goal.column, least), prose_percent(study->arena, saved));
   arena_free(&scratch);
 }
 
@@ -219,8 +223,7 @@ Phrases findings_best(const Study *study) {
     add_winner(study, &found);
     if (!study->is_goal_given && study->goal.is_max) add_shortest(study, &found);
     if (study->designs.workloads.count > 1) add_own_winners(study, &found);
-    add_smallest(study, &found);
-    add_least_energy(study, &found);
+    add_least_energy(study, add_smallest(study, &found), &found);
   } else {
     prose_add(study->arena, &found, "%s, so there is nothing to rank.", why_nothing_is_ranked(&study->designs));
   }

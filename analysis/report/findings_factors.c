@@ -42,9 +42,9 @@ static const char *interval(const CurveReading *reading, double rise, double dou
   Arena *arena = reading->arena;
   const Study *study = reading->study;
   double low = exp(rise - doubt), high = exp(rise + doubt);
-  if (study->is_speed && exp(rise) >= 2)
-    return arena_printf(arena, "%s to %s times", prose_number(arena, low), prose_number(arena, high));
   bool is_fall = !study->is_speed && !study->goal.is_max;
+  if (!is_fall && exp(rise) >= 2)
+    return arena_printf(arena, "%s to %s times", prose_number(arena, low), prose_number(arena, high));
   return arena_printf(arena, "%s to %s", prose_percent(arena, is_fall ? 1 - 1 / low : low - 1),
                       prose_percent(arena, is_fall ? 1 - 1 / high : high - 1));
 }
@@ -301,9 +301,9 @@ static const char *describe_shares(const Study *study) {
   double explained = 0;
   for (size_t i = 0; i < curves->count; i++) explained += curves->list[i].share;
   if (explained <= 0.995)
-    rest =
-        arena_printf(arena, " No one parameter explains the last %s, which comes from parameters acting together%s.",
-                     prose_percent(arena, 1 - explained), curves->model.count ? " or is too fine for the model" : "");
+    rest = arena_printf(arena, " The last %s comes from parameters acting together%s.",
+                        prose_percent(arena, 1 - explained),
+                        curves->model.count ? ", or from effects that are not certain" : "");
   return arena_printf(arena, "Over the values that were tried, %s explains the most: %s of the variance of log(%s).%s",
                       first, prose_percent(arena, curves->list->share), goal, rest);
 }

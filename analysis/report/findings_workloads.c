@@ -8,6 +8,7 @@
 static const double LEAST_CHANGE = 0.02;     // as a difference of merits
 static const double LEAST_UNEVENNESS = 0.05; // between two workloads that both gain
 static const double UNEVEN_RATIO = 1.5;
+static const double WIDER = 1.25; // than the model's margin, since each workload is one more chance of a false claim
 
 typedef struct {
   const Study *study;
@@ -29,7 +30,7 @@ typedef struct {
 
 static double doubt(const WorkloadReading *reading, size_t workload, Move move) {
   return fmax(fmax(LEAST_CHANGE, reading->noises[workload]),
-              trend_margin(&reading->curve->parts[workload], move.from, move.to));
+              WIDER * trend_margin(&reading->curve->parts[workload], move.from, move.to));
 }
 
 // 0 unless it is certain.

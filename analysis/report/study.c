@@ -168,6 +168,20 @@ double study_noise_of(const Study *study, const Factor *factor, size_t workload)
   return sum / (double)factor->levels.count;
 }
 
+static bool model_finds_effect(const Study *study, const char *name) {
+  for (const Curve *curve = study->curves.list; curve < study->curves.list + study->curves.count; curve++)
+    if (!curve->is_paired && !strcmp(factor_name(curve->factor), name)) return trend_is_supported(&curve->mean);
+  return false;
+}
+
+// The few pairs of a sample or a search may all lie where a parameter does nothing, so the model overrules them.
+static void find_no_effects(Study *study) {
+  NoEffects found = no_effect_find(study->points);
+  for (size_t i = 0; i < found.count; i++)
+    if (!study->is_speed || !model_finds_effect(study, found.items[i].name))
+      *VECTOR_ADD(study->arena, study->no_effects, 1) = found.items[i];
+}
+
 bool study_make(SqlTables tables, Question question, Study *study, Error *error) {
   *study = (Study){.arena = tables.points->arena, .question = question};
   if (!seeds_select(tables, question.where, &study->selection, error)) return false;
@@ -178,7 +192,7 @@ bool study_make(SqlTables tables, Question question, Study *study, Error *error)
   rank(study);
   measure_noise(study);
   find_curves(study);
-  study->no_effects = no_effect_find(study->points);
+  find_no_effects(study);
   return true;
 }
 

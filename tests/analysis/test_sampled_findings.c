@@ -80,6 +80,21 @@ static void effects_that_cancel_in_a_sample_are_told(void **state) {
   assert_contains(text, "but two loses ");
 }
 
+static double b_helps_large_a(double a, double b) { return 1 / (a * (a > 1 ? b : 1)); }
+
+// All pairs that differ in b alone have a = 1, as they might where a search has settled.
+static void pairs_in_one_corner_do_not_hide_an_effect(void **state) {
+  (void)state;
+  add_sample(1, 100, "w", b_helps_large_a);
+  for (size_t i = 0; i < sweep.count; i++) sweep.items[i].c = 2 + (int64_t)i; // so that these form no pairs
+  for (int64_t b = 1; b <= 12; b++) sweep_add(&arena, &sweep, (MadePoint){"w", 1, b, 1, 1});
+  const Sheet *sheet = sweep_sheet(&arena, sweep);
+  assert_true(no_effect_includes(no_effect_find(sheet), "b"));
+  examine(sheet, (Question){0});
+  assert_contains(text_of(findings_knees), "b" STRESS_END " helps");
+  assert_null(strstr(text_of(findings_knees), "had no effect"));
+}
+
 // The area is 100 + a, and b is the round. The final front is (101, 8) and (200, 1).
 static void a_search_is_held_against_its_final_front(void **state) {
   (void)state;
@@ -122,7 +137,7 @@ static void a_page_keeps_the_leaders_of_a_large_result(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       SWEEP_TEST(a_sample_ranks_the_effects_and_invents_none), SWEEP_TEST(noise_alone_gets_no_claim),
-      SWEEP_TEST(effects_that_cancel_in_a_sample_are_told), SWEEP_TEST(a_search_is_held_against_its_final_front),
-      SWEEP_TEST(a_page_keeps_the_leaders_of_a_large_result)};
+      SWEEP_TEST(effects_that_cancel_in_a_sample_are_told),    SWEEP_TEST(pairs_in_one_corner_do_not_hide_an_effect),
+      SWEEP_TEST(a_search_is_held_against_its_final_front),    SWEEP_TEST(a_page_keeps_the_leaders_of_a_large_result)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
