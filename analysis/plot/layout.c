@@ -128,3 +128,10 @@ bool layout_check(const Layout *layout, Error *error) {
                    "--size: at %g points, the words leave the plot no %s; give a larger size or a smaller --font-size",
                    layout->font_points, layout->axis_width < LEAST_AXIS ? "width" : "height");
 }
+
+bool layout_names_all_bars(const Layout *layout, const Chart *chart) {
+  if (chart->kind != CHART_BARS && chart->kind != CHART_STALLS) return true;
+  const ChartScale *along_x = layout_x_names(chart);
+  if (along_x) return along_x->count <= layout_name_room(layout->axis_width);
+  return chart->x.count <= layout_name_room(fmax(layout->axis_height, 0));
+}

@@ -31,6 +31,10 @@ typedef struct {
 Layout layout_make(Arena *arena, const Chart *chart, Canvas canvas);
 // Whether the words leave room for the plot.
 bool layout_check(const Layout *layout, Error *error);
+// The names that fit along an axis of this length without lying on top of each other.
+static inline size_t layout_name_room(double length) { return (size_t)(length / (0.85 * LAYOUT_FONT)); }
+// Whether each bar, or each group of bars, has room for its name.
+bool layout_names_all_bars(const Layout *layout, const Chart *chart);
 // The width of the longest name, in characters.
 size_t layout_longest_name(const ChartScale *scale);
 // The names along the x axis, or NULL if that has numbers.

@@ -49,7 +49,7 @@ static Groups make_bars(const Plotter *plotter, const size_t *rows_in_cell) {
   chart->group_size = plotter->series.count;
   chart->is_upright = names.count > LYING_BAR_LIMIT;
   chart->x = (ChartScale){.label = chart->x.label, .names = names.items, .count = names.count};
-  if (chart->is_upright && plotter->plot.by)
+  if (plotter->plot.by)
     chart->member_names = arena_printf(
         plotter->arena, "%s %s", plotter->plot.by->name,
         prose_join(plotter->arena, (Phrases){.items = chart->series.names, .count = chart->series.count}, ", "));

@@ -62,7 +62,7 @@ static size_t axis_characters(const Script *script) {
 // Only names that would lie on top of each other are left out.
 static void write_name_ticks(const Script *script, char axis, const ChartScale *scale) {
   double length = axis == 'x' ? script->layout.axis_width : script->layout.axis_height;
-  script_write_named_ticks(script, axis, scale, NULL, (size_t)(length / (0.85 * LAYOUT_FONT)));
+  script_write_named_ticks(script, axis, scale, NULL, layout_name_room(length));
 }
 
 // With the decimals of the chart's largest value, or on a log scale with its own.

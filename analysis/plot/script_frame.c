@@ -70,7 +70,7 @@ static void write_labels(const Script *script) {
     along = chart->value_label;
     up = chart->x.label;
   }
-  if (chart->member_names && *along)
+  if (chart->is_upright && chart->member_names && *along)
     along = arena_printf(script->arena, "%s, each with %s", along, chart->member_names);
   fprintf(script->out, "set label %s at graph 0.5, screen %.4f center\n", script_quote(script->arena, along),
           LAYOUT_LINE * (0.7 + (double)layout->note_lines.count) / layout->height);
@@ -137,7 +137,10 @@ static double tick_room(const Script *script, const char *axis) {
 static void write_log_ticks(const Script *script, const char *axis, AxisRange range) {
   static const double STEPS[] = {1, 2, 5, 1.5, 3, 7}; // in each decade, as many from the start as there is room for
   double decades = log10(range.most / range.least), room = script_is_text(script) ? 10 : tick_room(script, axis);
-  size_t steps = decades * 3 > room ? 1 : decades * 7 > room || script_is_text(script) ? 3 : LENGTH(STEPS), count = 0;
+  size_t steps = decades > fmax(room / 3, 2)                    ? 1
+                 : decades * 7 > room || script_is_text(script) ? 3
+                                                                : LENGTH(STEPS),
+         count = 0;
   int stride = (int)ceil(decades / room);
   fprintf(script->out, "set %stics (", axis);
   for (int power = (int)floor(log10(range.least)); power <= (int)ceil(log10(range.most)); power += stride)

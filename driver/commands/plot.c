@@ -136,9 +136,15 @@ static ExitStatus write_picture(const Arguments *arguments, const Chart *chart, 
   Chart drawn = has_caption ? chart_without_caption(*chart) : *chart;
   if (command_flag(arguments, TITLE)) drawn.title = chart->title;
   Layout layout = layout_make(arena, &drawn, canvas);
+  if (drawn.kind == CHART_STALLS && !layout_names_all_bars(&layout, &drawn)) {
+    drawn.is_upright = true;
+    layout = layout_make(arena, &drawn, canvas);
+  }
   Drawing drawing;
   Error error;
   if (!layout_check(&layout, &error)) return command_fail(EXIT_BAD_INPUT, &error);
+  if (!layout_names_all_bars(&layout, &drawn))
+    command_warn("only some bars have room for their names; give a larger --size or a smaller --font-size");
   if (!gnuplot_draw(arena, &drawn, canvas, &drawing, &error) ||
       !replace_file(command_flag(arguments, OUTPUT), drawing.bytes, drawing.size, &error))
     return command_fail(EXIT_ERROR, &error);

@@ -50,6 +50,9 @@ class Figures(Drawing):
                 self.assertAlmostEqual(boxes["gto"][3] - boxes["gto"][1], 8 * 1.2, delta=1.2)  # a line of 8 points
                 self.assertIn("The baseline is policy=lrr.", caption)
                 self.assertNotIn("baseline", boxes)
+        self.assertEqual(self.plot("-y", "stalls", "--size=6x2.5in", "-o", "out.svg")[1], "")
+        self.assertLessEqual(set(NAMES), set(svg_texts(self.read("out.svg"))))
+        self.assertIn("only some bars have room", self.plot("-y", "stalls", "--size=3x2.5in", "-o", "out.svg")[1])
 
     def test_axes_and_notes(self):
         self.sweep_shapes()
