@@ -13,6 +13,7 @@ dependencies:
   - jansson
   - libarchive
   - libiconv
+  - libstdcxx
   - libutf8proc
   - openssl
   - simde

@@ -1,4 +1,4 @@
-# Puts the style and the scripts of a report into the program, as the C strings page_css and page_js.
+# Puts the style and the scripts of a report into the program, as the C strings page_css, profile_css and page_js.
 function(embed_web_files identifier)
   set(escaped "")
   foreach(name ${ARGN})
@@ -13,6 +13,7 @@ endfunction()
 
 set(strings "")
 embed_web_files(page_css page.css)
+embed_web_files(profile_css profile.css)
 embed_web_files(page_js designs.js scales.js scatter.js parallel.js table.js page.js)
 file(CONFIGURE OUTPUT report_files.c CONTENT "#include \"analysis/report/page.h\"\n@strings@" @ONLY)
 target_sources(driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/report_files.c)

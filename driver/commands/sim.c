@@ -3,16 +3,17 @@
 #include "driver/process/command.h"
 
 #include "driver/explain/outcome_json.h"
-#include "driver/explain/screen.h"
+#include "driver/explain/page/page.h"
 #include "driver/explain/timeline/watch.h"
 #include "driver/job/inputs/inputs.h"
 #include "driver/job/inputs/launches.h"
 #include "driver/job/inputs/one_point.h"
 #include "driver/job/inputs/warnings.h"
+#include "driver/process/replace.h"
 #include "driver/store/overwrite.h"
 #include <string.h>
 
-enum { WITH, ARCH, SET, DEFINE, LAUNCHES, JSON, TIMELINE, FINISH_LOG, NO_RERUNS };
+enum { WITH, ARCH, SET, DEFINE, LAUNCHES, JSON, TIMELINE, FINISH_LOG, NO_RERUNS, PROFILE, PAGE };
 
 static const Flag flags[] = {
     [WITH] = {"--with", "WORKLOAD", "another application that shares the GPU", true},
@@ -23,11 +24,16 @@ static const Flag flags[] = {
     [JSON] = {"--json", NULL, "print every metric as JSON, in place of the explanation", false},
     [TIMELINE] = {"--timeline", "FILE", "write a trace for Perfetto, or for a .txt name a picture in text", false},
     [FINISH_LOG] = {"--finish-log", "FILE", "write as CSV when each warp, block and SM finished", false},
-    [NO_RERUNS] = {"--no-reruns", NULL, "do not test the verdict, which takes several more runs", false},
+    [NO_RERUNS] = {"--no-reruns", NULL, "seek no findings and do not test the verdict, which takes several runs",
+                   false},
+    [PROFILE] = {"--profile", NULL, "add the hottest lines and instructions, the warps' stalls and all findings",
+                 false},
+    [PAGE] = {"-o", "FILE.html", "write a page with the findings, a roofline and the source beside its stalls", false},
     {0}};
 
 static WatchFiles watch_files(const Arguments *arguments) {
-  return (WatchFiles){command_flag(arguments, TIMELINE), command_flag(arguments, FINISH_LOG)};
+  return (WatchFiles){command_flag(arguments, TIMELINE), command_flag(arguments, FINISH_LOG),
+                      command_flag(arguments, PAGE)};
 }
 
 static bool check_output(const char *path, const Words *inputs, Error *error) {
@@ -36,8 +42,11 @@ static bool check_output(const char *path, const Words *inputs, Error *error) {
 
 static bool check_outputs(const Arguments *arguments, const Words *inputs, Error *error) {
   WatchFiles files = watch_files(arguments);
+  const char *suffix = files.page ? strrchr(files.page, '.') : ".html";
+  if (!suffix || (strcasecmp(suffix, ".html") != 0 && strcasecmp(suffix, ".htm") != 0))
+    return error_set(error, "-o %s: 'sim' writes a page, whose name must end in .html", files.page);
   return watch_check(arguments->arena, files, error) && check_output(files.timeline, inputs, error) &&
-         check_output(files.finish_log, inputs, error);
+         check_output(files.finish_log, inputs, error) && check_output(files.page, inputs, error);
 }
 
 // The workloads and the arch are a job of one point, and are found and named as in any job.
@@ -93,29 +102,68 @@ static bool prepare(const Arguments *arguments, Inputs *inputs, Point *point, Er
   return true;
 }
 
-static bool explain(const Arguments *arguments, const Arch *arch, const Outcome *outcome, Error *error) {
-  Screen screen = {stdout, arguments->arena, arch, outcome};
-  screen_print_facts(&screen);
+static bool write_page(const char *path, const Screen *screen, const Reruns *reruns, Error *error) {
+  Replacement output;
+  if (!replace_begin(&output, path, error)) return false;
+  point_page_write(screen, reruns, output.file);
+  if (!replace_finish(&output, error)) return false;
+  command_note("%s: written; open it in a browser", path);
+  return true;
+}
+
+static void print_json(const Arguments *arguments, const Screen *screen) {
+  outcome_json_print(stdout, arguments->arena, screen->arch->name, screen->outcome,
+                     command_flag(arguments, PROFILE) ? screen->profile : NULL, screen->findings);
+}
+
+static bool explain(const Arguments *arguments, Screen screen, Error *error) {
+  Arena *arena = arguments->arena;
+  const char *page = command_flag(arguments, PAGE);
+  bool is_json = command_flag(arguments, JSON);
+  bool may_rerun = !command_flag(arguments, NO_RERUNS);
+  Findings findings;
+  screen.kernels = kernels_rank(arena, screen.outcome, screen.profile);
+  if (may_rerun && screen.profile) {
+    if (!findings_make(arena, screen.outcome, screen.kernels, &findings, error)) return false;
+    screen.findings = &findings;
+  }
+  if (is_json)
+    print_json(arguments, &screen);
+  else
+    screen_print_facts(&screen);
   fflush(stdout);
   Reruns reruns = {0};
-  if (!command_flag(arguments, NO_RERUNS) && !rerun_all(arguments->arena, outcome, &reruns, error)) return false;
-  screen_print_verdict(&screen, &reruns);
-  return true;
+  if (may_rerun && (page || !is_json) && !rerun_all(arena, screen.outcome, &reruns, error)) return false;
+  if (!is_json) screen_print_verdict(&screen, &reruns);
+  if (!is_json && command_flag(arguments, PROFILE)) screen_print_profile(&screen);
+  fflush(stdout);
+  return !page || write_page(page, &screen, &reruns, error);
+}
+
+// A profile slows the run down, so there is none if nothing would show it.
+static Profile *profile_if_needed(const Arguments *arguments, const Point *point) {
+  bool is_asked = command_flag(arguments, PROFILE);
+  bool is_json = command_flag(arguments, JSON);
+  if (!is_asked && !command_flag(arguments, PAGE) && (is_json || command_flag(arguments, NO_RERUNS))) return NULL;
+  return profile_create(arguments->arena, point, is_asked && is_json);
 }
 
 static ExitStatus run_point(const Arguments *arguments, const Arch *arch, const Point *point, Outcome *outcome) {
   Error error = {0};
   Error warning;
-  if (!watch_run(arguments->arena, point, watch_files(arguments), outcome, &error))
-    return command_fail(EXIT_ERROR, &error);
+  Screen screen = {.out = stdout,
+                   .arena = arguments->arena,
+                   .arch = arch,
+                   .outcome = outcome,
+                   .profile = profile_if_needed(arguments, point)};
+  bool ran = watch_run(arguments->arena, point, watch_files(arguments), screen.profile, outcome, &error);
+  profile_end_run(screen.profile);
+  if (!ran) return command_fail(EXIT_ERROR, &error);
   if (outcome_substitutes(outcome, &warning)) command_warn("%s", warning.message);
   if (warnings_of_waits(outcome, &warning)) command_warn("%s", warning.message);
   Status status = outcome->result.status;
-  if (command_flag(arguments, JSON))
-    outcome_json_print(stdout, arguments->arena, arch->name, outcome);
-  else if (status == STATUS_OK && !explain(arguments, arch, outcome, &error))
-    return command_fail(EXIT_ERROR, &error);
-  if (status == STATUS_OK) return EXIT_DONE;
+  if (status == STATUS_OK) return explain(arguments, screen, &error) ? EXIT_DONE : command_fail(EXIT_ERROR, &error);
+  if (command_flag(arguments, JSON)) print_json(arguments, &screen);
   error_format(&error, "%s on %s %s: %s", point->mix->name, arch->name,
                status == STATUS_INFEASIBLE ? "is infeasible" : "failed", outcome->result.why.message);
   return command_fail(status == STATUS_INFEASIBLE ? EXIT_BAD_INPUT : EXIT_FAILED_ROWS, &error);
@@ -149,6 +197,7 @@ const Command command_sim = {
                "  warpfarm sim chain --set op=fp32+sfu --timeline chain.txt\n"
                "  warpfarm sim matmul --with saxpy --set sms_per_app=66 --finish-log ends.csv\n"
                "  warpfarm sim gemm.cu -D TILE=32 -- --size 256\n"
+               "  warpfarm sim gemm.cu --profile -o gemm.html\n"
                "  warpfarm sim tests/validation/h100/kernels/saxpy --set sms=66 --json\n",
     .least_operands = 1,
     .most_operands = SIZE_MAX,

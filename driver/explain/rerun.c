@@ -1,10 +1,12 @@
 // What to try follows from the run: more parallel work, more of the busiest units, and shorter waits for the largest
 // stalls. A change is a parameter's name and its new value as text, exactly as --set takes it. A rerun that cannot
-// make its change, since a value would leave its range, is left out rather than shown under a false title.
+// make its change, since a value would leave its range, is left out rather than shown under a false title. So is one
+// that cannot help.
 #include "driver/explain/rerun.h"
 
 #include "driver/explain/remedies.h"
 #include "driver/explain/shares.h"
+#include "driver/process/parallel.h"
 #include "sim/base/bits.h"
 #include "sim/base/value.h"
 #include <inttypes.h>
@@ -12,7 +14,9 @@
 #include <string.h>
 
 enum { UNITS_TRIED = 2, STALLS_TRIED = 2 }; // and a third unit, if that too is near its peak
-static const double LEAST_SHARE = 0.05;     // a unit or a stall below this is no suspect
+static const double LEAST_SHARE = 0.05;     // a stall below this is no suspect
+static const double LEAST_BUSY = 0.2;       // nor is a unit below this, unless warps wait for it
+static const double SATURATED = 0.95;       // while a unit is this busy, nothing else can gain 5%
 static const double LARGE_GAIN = 0.2;       // if no rerun gains this much, all are tried together
 
 typedef struct {
@@ -20,6 +24,7 @@ typedef struct {
   const Point *point;
   const Outcome *outcome; // of the point as it is
   Reruns *reruns;
+  bool is_saturated;
 } RerunPlan;
 
 static void add_change(Arena *arena, Rerun *rerun, Change change) {
@@ -54,6 +59,7 @@ static bool apply(const Rerun *rerun, Point *point) {
 static bool propose(const RerunPlan *plan, Rerun rerun) {
   Point trial = *plan->point;
   if (!rerun.changes.count || !apply(&rerun, &trial)) return false;
+  rerun.original = plan->outcome;
   *VECTOR_ADD(plan->arena, *plan->reruns, 1) = rerun;
   return true;
 }
@@ -113,12 +119,15 @@ static bool propose_remedy(const RerunPlan *plan, const Remedy *remedy, const ch
 static void propose_more_work(const RerunPlan *plan) {
   const Result *result = &plan->outcome->result;
   uint64_t room = (uint64_t)result->occupancy.blocks * machine_sms_per_app(&plan->point->machine);
-  uint32_t blocks = outcome_longest_kernel(plan->outcome)->blocks;
+  uint32_t blocks = outcome_longest_blocks(plan->outcome);
   uint64_t longest_cycles =
       outcome_app_parts(plan->outcome, result->longest_application)[result->longest_launch].cycles;
   if (shares_warp_limit_binds(plan->outcome))
     propose_remedy(plan, &warp_limit_remedy, NULL);
-  else if (!propose_kernel_double(plan, "warps", "twice the warps") || blocks > room)
+  else
+    propose_kernel_double(plan, "warps", "twice the warps");
+  if (!plan->is_saturated && !shares_warp_limit_binds(plan->outcome) &&
+      (blocks > room || plan->point->mix->app_count > 1))
     propose_residency(plan);
   propose_kernel_double(plan, "ilp", "twice the ILP");
   // The rate at which blocks are handed out is a limit that no unit and no stall shows.
@@ -132,13 +141,26 @@ static Remedy remedy_for_unit(const RerunPlan *plan, const Share *unit) {
   return (Remedy){arena_printf(plan->arena, "twice the %s lanes", unit->name), 2, {lanes}};
 }
 
-// The busiest unit is tried however idle it is: that it gains nothing is half of the verdict.
+static bool more_may_help(const RerunPlan *plan, const Share *unit) {
+  const Result *result = &plan->outcome->result;
+  const Machine *machine = &plan->point->machine;
+  if (plan->is_saturated && unit->share < SHARE_NEAR_PEAK / 2) return false;
+  if (unit->index == UNIT_issue && shares_resident_warps(plan->outcome) <= (uint64_t)machine->schedulers) return false;
+  // More bytes on L1's data path do not relax its tags.
+  if (unit->index == UNIT_l1 && result->l1_tags_are_busier &&
+      2 * (double)machine->l1_tags_per_clock > machine_find_param("l1_tags_per_clock")->most)
+    return false;
+  bool warps_wait = unit_is_pipe((Unit)unit->index) &&
+                    (double)result->counters.stalls[STALL_unit] >= LEAST_SHARE * (double)result->slots;
+  return unit->share >= (warps_wait ? LEAST_SHARE : LEAST_BUSY);
+}
+
 static void propose_units(const RerunPlan *plan, const Shares *shares) {
   size_t tried = 0;
   for (const Share *unit = shares->units; unit < shares->units + UNIT_COUNT; unit++) {
     if (tried >= UNITS_TRIED + (unit->share >= SHARE_NEAR_PEAK)) return;
     Remedy remedy = remedy_for_unit(plan, unit);
-    if (unit->share >= LEAST_SHARE || (!tried && unit->share > 0)) tried += propose_remedy(plan, &remedy, unit->name);
+    if (more_may_help(plan, unit)) tried += propose_remedy(plan, &remedy, unit->name);
   }
 }
 
@@ -154,14 +176,16 @@ static double throughput(const Result *result) {
   return (double)result->counters.warp_instructions / (double)max64(result->cycles, 1);
 }
 
-static bool run(const RerunPlan *plan, Rerun *rerun, Error *error) {
-  Point changed = *plan->point;
+static bool run(Arena *arena, void *context, Error *error) {
+  (void)arena;
+  Rerun *rerun = context;
+  Point changed = *rerun->original->point;
   apply(rerun, &changed);
   Outcome outcome;
   bool ran = point_run(&changed, NULL, &outcome, error);
   rerun->status = outcome.result.status;
   if (ran && rerun->status == STATUS_OK)
-    rerun->gain = throughput(&outcome.result) / throughput(&plan->outcome->result) - 1;
+    rerun->gain = throughput(&outcome.result) / throughput(&rerun->original->result) - 1;
   outcome_free(&outcome);
   return ran;
 }
@@ -182,17 +206,16 @@ static bool propose_combination(const RerunPlan *plan) {
 bool rerun_all(Arena *arena, const Outcome *outcome, Reruns *reruns, Error *error) {
   *reruns = (Reruns){0};
   if (!outcome->result.counters.warp_instructions) return true;
-  RerunPlan plan = {arena, outcome->point, outcome, reruns};
   Shares shares = shares_rank(&outcome->result);
+  RerunPlan plan = {arena, outcome->point, outcome, reruns, shares.units->share >= SATURATED};
   propose_more_work(&plan);
   propose_units(&plan, &shares);
   if (shares_of_tma(outcome) >= SHARE_NEAR_PEAK / 2) propose_remedy(&plan, &tma_remedy, NULL);
-  propose_stalls(&plan, &shares);
-  for (size_t i = 0; i < reruns->count; i++)
-    if (!run(&plan, &reruns->items[i], error)) return false;
+  if (!plan.is_saturated) propose_stalls(&plan, &shares);
+  if (!parallel_for_each(reruns->items, reruns->count, sizeof(Rerun), run, error)) return false;
   const Rerun *best = rerun_best(reruns);
   if (!best || best->gain >= LARGE_GAIN || !propose_combination(&plan)) return true;
-  return run(&plan, &reruns->items[reruns->count - 1], error);
+  return run(arena, &reruns->items[reruns->count - 1], error);
 }
 
 const Rerun *rerun_best(const Reruns *reruns) {

@@ -9,6 +9,7 @@ typedef struct {
 
 typedef struct {
   const char *title; // "twice the warps"
+  const Outcome *original;
   VECTOR(Change) changes;
   bool combined; // it makes the changes of all the others, and comes last
   Status status;
@@ -17,6 +18,6 @@ typedef struct {
 
 typedef VECTOR(Rerun) Reruns;
 
-// Chooses the reruns that suit an outcome whose status is ok, and runs them. False if memory ran out.
+// Chooses the reruns that suit an outcome whose status is ok, and runs them in parallel. False if memory ran out.
 bool rerun_all(Arena *arena, const Outcome *outcome, Reruns *reruns, Error *error);
 const Rerun *rerun_best(const Reruns *reruns); // the single change that gains most, or NULL

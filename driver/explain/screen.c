@@ -2,13 +2,15 @@
 // screen for any kernel.
 #include "driver/explain/screen_text.h"
 
+#include "analysis/table/prose.h"
 #include "driver/explain/shares.h"
 #include "sim/base/bits.h"
 #include "sim/io/unicode.h"
 #include <inttypes.h>
 #include <math.h>
 
-enum { BAR_COLUMNS = 20, STALLS_SHOWN = 5, UNITS_SHOWN = 5 };
+enum { STALLS_SHOWN = 5, UNITS_SHOWN = 5, KERNELS_SHOWN = 8, REASONS_SHOWN = 3 };
+enum { NAME_COLUMNS = 13, KERNEL_NAME_CHARACTERS = 66 };
 static const double LEAST_SHOWN = 0.005;
 
 static double figure(const Screen *screen, const char *name) { return value_as_real(screen_metric(screen, name)); }
@@ -18,11 +20,19 @@ static const char *bytes(const Screen *screen, uint64_t count) {
   return TEXT(screen, "%.1f MB", (double)count / 1e6);
 }
 
-static void print_title(const Screen *screen) {
+const char *screen_title(const Screen *screen) {
   const Arch *arch = screen->arch;
-  const char *title = TEXT(screen, "%s on %s%s%s", screen->outcome->point->mix->name, arch->name,
-                           *arch->title ? ": " : "", arch->title);
-  fprintf(screen->out, "%s\n\n", unicode_printable(screen->arena, title));
+  return TEXT(screen, "%s on %s%s%s", screen->outcome->point->mix->name, arch->name, *arch->title ? ": " : "",
+              arch->title);
+}
+
+static void print_best_finding(const Screen *screen) {
+  if (!screen->findings || !screen->findings->count) return;
+  screen_print_finding(screen, "Finding", screen->findings->items);
+  size_t others = screen->findings->count - 1;
+  if (others)
+    screen_print_topic(screen, "", TEXT(screen, "--profile has %s.", screen_counted(screen, others, "more finding")));
+  fputc('\n', screen->out);
 }
 
 static void print_kernel_values(const Screen *screen) {
@@ -100,7 +110,8 @@ static void print_occupancy(const Screen *screen) {
   const char *grid = TEXT(screen, "%s of %s", screen_counted(screen, outcome_longest_blocks(outcome), "block"),
                           screen_counted(screen, kernel->warps, "warp"));
   if (outcome->built.launches > 1)
-    grid = TEXT(screen, "%s, in the longest of %zu launches: %.24s", grid, outcome->built.launches, kernel->name);
+    grid = TEXT(screen, "%s, in the longest of %zu launches: %s", grid, outcome->built.launches,
+                prose_label(screen->arena, kernels_readable_name(screen->arena, kernel->name), 24));
   screen_print_topic(screen, "Grid", grid);
   screen_print_topic(screen, "Occupancy",
                      TEXT(screen, "%.0f%% possible, limited by %s; %.0f%% achieved", 100 * figure(screen, "occupancy"),
@@ -118,10 +129,31 @@ static void print_occupancy(const Screen *screen) {
 }
 
 static void print_bar(const Screen *screen, const char *name, double share, const char *meaning) {
-  static const char full[BAR_COLUMNS + 1] = "####################";
-  int length = (int)lround(fmin(share, 1) * BAR_COLUMNS);
-  fprintf(screen->out, "  %-13s %5.1f%% %-*.*s ", name, 100 * share, BAR_COLUMNS, length, full);
-  screen_print_wrapped(screen->out, 24 + BAR_COLUMNS, meaning, " ");
+  screen_print_bar(screen, NAME_COLUMNS, name, share, meaning);
+}
+
+static void print_warp_stalls(const Screen *screen) {
+  if (!screen->profile || !cost_stalled(profile_total(screen->profile))) return;
+  const Cost *total = profile_total(screen->profile);
+  screen_print_topic(screen, "Warps", TEXT(screen, "stall on %s", screen_main_stalls(screen, total, REASONS_SHOWN)));
+}
+
+static void print_kernels(const Screen *screen) {
+  if (screen->outcome->built.launches == screen->outcome->built.count) return;
+  fputs("\nKernels: their share of the time, their launches, and the number of the longest\n", screen->out);
+  double rest = 1;
+  for (size_t i = 0; i < min64(screen->kernels.count, KERNELS_SHOWN); i++) {
+    const RunKernel *kernel = &screen->kernels.items[i];
+    const char *name = kernel->name;
+    if (screen->outcome->built.count > 1) name = TEXT(screen, "app %" PRIu32 ": %s", kernel->application, name);
+    fprintf(screen->out, "  %5.1f%% %7zu x  %-7s %s\n", 100 * kernel->share, kernel->launches,
+            TEXT(screen, "#%zu", kernel_number(kernel->launch, kernel->longest)),
+            prose_label(screen->arena, name, KERNEL_NAME_CHARACTERS));
+    rest -= kernel->share;
+  }
+  if (screen->kernels.count > KERNELS_SHOWN)
+    fprintf(screen->out, "  %5.1f%% %18s %s\n", 100 * fabs(rest), "",
+            screen_counted(screen, screen->kernels.count - KERNELS_SHOWN, "other kernel"));
 }
 
 static void print_slots(const Screen *screen, const Shares *shares) {
@@ -149,13 +181,16 @@ static void print_units(const Screen *screen, const Shares *shares) {
 }
 
 void screen_print_facts(const Screen *screen) {
-  print_title(screen);
+  fprintf(screen->out, "%s\n\n", unicode_printable(screen->arena, screen_title(screen)));
+  print_best_finding(screen);
   print_kernel_values(screen);
   print_result(screen);
   if (!screen->outcome->result.counters.warp_instructions) return;
   print_applications(screen);
   print_memory(screen);
   print_occupancy(screen);
+  print_warp_stalls(screen);
+  print_kernels(screen);
   Shares shares = shares_rank(&screen->outcome->result);
   print_slots(screen, &shares);
   print_units(screen, &shares);

@@ -1,11 +1,13 @@
 #include "driver/explain/screen_text.h"
 
+#include "analysis/table/prose.h"
 #include "sim/io/unicode.h"
 #include <assert.h>
-#include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
-enum { MARGIN = 11 };
+enum { MARGIN = 11, BAR_COLUMNS = 20 };
+static const double LEAST_NAMED = 0.05;
 
 void screen_print_wrapped(FILE *out, int column, const char *text, const char *separator) {
   size_t room = (size_t)(SCREEN_COLUMNS - column);
@@ -24,14 +26,33 @@ void screen_print_topic(const Screen *screen, const char *heading, const char *t
   screen_print_wrapped(screen->out, MARGIN, unicode_printable(screen->arena, text), " ");
 }
 
-static const char *grouped(const Screen *screen, uint64_t number) {
-  const char *groups = "";
-  for (; number >= 1000; number /= 1000) groups = TEXT(screen, ",%03" PRIu64 "%s", number % 1000, groups);
-  return TEXT(screen, "%" PRIu64 "%s", number, groups);
+void screen_print_finding(const Screen *screen, const char *heading, const Finding *finding) {
+  screen_print_topic(screen, heading, finding_headline(screen->arena, finding, screen->outcome->built.launches > 1));
+  screen_print_topic(screen, "", finding_details(screen->arena, finding));
+}
+
+void screen_print_bar(const Screen *screen, int name_columns, const char *name, double share, const char *meaning) {
+  static const char full[BAR_COLUMNS + 1] = "####################";
+  int length = (int)lround(fmin(share, 1) * BAR_COLUMNS);
+  int column =
+      fprintf(screen->out, "  %-*s %5.1f%% %-*.*s ", name_columns, name, 100 * share, BAR_COLUMNS, length, full);
+  screen_print_wrapped(screen->out, column, meaning, " ");
+}
+
+const char *screen_main_stalls(const Screen *screen, const Cost *cost, size_t count) {
+  WarpStall ranked[WARP_STALL_COUNT];
+  cost_rank_stalls(cost, ranked);
+  Phrases reasons = {0};
+  for (size_t i = 0; i < count; i++) {
+    double share = ratio_of(cost->stalls[ranked[i]], cost_stalled(cost));
+    if (share >= LEAST_NAMED)
+      prose_add(screen->arena, &reasons, "%s %.0f%%", warp_stall_kinds[ranked[i]].name, 100 * share);
+  }
+  return prose_join(screen->arena, reasons, ", ");
 }
 
 const char *screen_counted(const Screen *screen, uint64_t count, const char *noun) {
-  return TEXT(screen, "%s %s%s", grouped(screen, count), noun, count == 1 ? "" : "s");
+  return prose_count(screen->arena, count, noun);
 }
 
 Value screen_metric(const Screen *screen, const char *name) {

@@ -78,10 +78,14 @@ double shares_of_tma(const Outcome *outcome) {
   return ratio(fmax(for_lines, for_copies), (double)outcome->result.sm_cycles);
 }
 
-bool shares_warp_limit_binds(const Outcome *outcome) {
+uint64_t shares_resident_warps(const Outcome *outcome) {
   const Result *result = &outcome->result;
-  uint64_t limit = (uint64_t)outcome->point->machine.warp_limit;
   uint64_t blocks =
       min64(result->occupancy.blocks, divide_up(outcome_longest_blocks(outcome), max32(result->sms_used, 1)));
-  return limit && (limit < blocks * result->block_warps || result->counters.stalls[STALL_warp_limit]);
+  return blocks * result->block_warps;
+}
+
+bool shares_warp_limit_binds(const Outcome *outcome) {
+  uint64_t limit = (uint64_t)outcome->point->machine.warp_limit;
+  return limit && (limit < shares_resident_warps(outcome) || outcome->result.counters.stalls[STALL_warp_limit]);
 }

@@ -26,5 +26,6 @@ const char *shares_stall_meaning(Stall stall, const uint64_t class_instructions[
 Shares shares_rank(const Result *result);
 // The least share of their time for which the TMAs were busy, as if each line of a copy were whole. No metric has it.
 double shares_of_tma(const Outcome *outcome);
-// Whether warp_limit is below the warps that an SM gets in the longest launch, so that more of them would only wait.
+uint64_t shares_resident_warps(const Outcome *outcome); // the most that an SM gets in the longest launch
+// Whether warp_limit is below those, so that more of them would only wait.
 bool shares_warp_limit_binds(const Outcome *outcome);

@@ -37,7 +37,7 @@ static const char *tma_remark(const Screen *screen) {
   return TEXT(screen, " Bulk copies keep the TMAs busy for at least %ld%% of the time.", percent(share));
 }
 
-static const char *finding(const Screen *screen, const Reruns *reruns) {
+static const char *best_change(const Screen *screen, const Reruns *reruns) {
   const Rerun *best = rerun_best(reruns);
   if (!best) return "";
   const Rerun *last = &reruns->items[reruns->count - 1];
@@ -76,24 +76,35 @@ static const char *launch_remark(const Screen *screen) {
   return TEXT(screen, " launch_latency takes %ld%% of the time.", percent(waited / (double)outcome->result.cycles));
 }
 
-static void print_rerun(const Screen *screen, const Rerun *rerun) {
-  const char *gain = rerun->status == STATUS_OK           ? TEXT(screen, "%+ld%%", percent(rerun->gain))
-                     : rerun->status == STATUS_INFEASIBLE ? "no fit"
-                                                          : "fails";
-  int column = fprintf(screen->out, "  %-*s %6s  ", RERUN_TITLE_COLUMNS, rerun->title, gain);
+const char *screen_rerun_gain(const Screen *screen, const Rerun *rerun) {
+  if (rerun->status == STATUS_OK) return TEXT(screen, "%+ld%%", percent(rerun->gain));
+  return rerun->status == STATUS_INFEASIBLE ? "no fit" : "fails";
+}
+
+const char *screen_rerun_flags(const Screen *screen, const Rerun *rerun) {
+  if (rerun->combined) return "the flags of each line above that ran";
   const char *flags = "";
   for (size_t i = 0; i < rerun->changes.count; i++)
     flags = TEXT(screen, "%s%s--set %s=%s", flags, i ? " " : "", rerun->changes.items[i].name,
                  rerun->changes.items[i].value);
-  screen_print_wrapped(screen->out, column, rerun->combined ? "the flags of each line above that ran" : flags, " --");
+  return flags;
+}
+
+static void print_rerun(const Screen *screen, const Rerun *rerun) {
+  int column =
+      fprintf(screen->out, "  %-*s %6s  ", RERUN_TITLE_COLUMNS, rerun->title, screen_rerun_gain(screen, rerun));
+  screen_print_wrapped(screen->out, column, screen_rerun_flags(screen, rerun), " --");
+}
+
+const char *screen_verdict(const Screen *screen, const Reruns *reruns) {
+  return TEXT(screen, "%s%s%s%s%s", diagnosis(screen), tma_remark(screen), best_change(screen, reruns),
+              grid_remark(screen), launch_remark(screen));
 }
 
 void screen_print_verdict(const Screen *screen, const Reruns *reruns) {
   if (!screen->outcome->result.counters.warp_instructions) return;
   fputc('\n', screen->out);
-  screen_print_topic(screen, "Verdict",
-                     TEXT(screen, "%s%s%s%s%s", diagnosis(screen), tma_remark(screen), finding(screen, reruns),
-                          grid_remark(screen), launch_remark(screen)));
+  screen_print_topic(screen, "Verdict", screen_verdict(screen, reruns));
   if (!reruns->count) return;
   fputs("\nReruns: the change in warp IPC per GPU, and the flags to add to repeat each\n", screen->out);
   for (size_t i = 0; i < reruns->count; i++) print_rerun(screen, &reruns->items[i]);

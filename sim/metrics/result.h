@@ -99,6 +99,7 @@ typedef struct {
   uint32_t block_warps;       // of the longest launch
   double waves;               // of the longest launch
   uint64_t unwritten_bytes;   // how much the dirty data in L2 have grown
+  bool l1_tags_are_busier;    // than L1's data path, so that the work of the unit `l1` is theirs
   Counters counters;
   // A pipe's work is lane operations, with those of the units that share its lanes.
   double unit_work[UNIT_COUNT];

@@ -110,7 +110,7 @@ static void charge_idle_slots(Model *s, uint32_t slot) {
   for (uint32_t i = slot % s->scheduler_count; !warp->issued && i < s->warp_slots; i += s->scheduler_count)
     if (next_of(&s->warps[i]) && (s->warps[i].pending || s->warps[i].loads_back > s->now)) ready.cause = STALL_memory;
   Unit unit = plain_need(s->m, next_of(warp)).unit;
-  Stall busy = unit < UNIT_ldst ? STALL_unit : unit == UNIT_ldst ? STALL_memory_queue : STALL_issue;
+  Stall busy = unit < UNIT_constant ? STALL_unit : unit <= UNIT_ldst ? STALL_memory_queue : STALL_issue;
   for (size_t i = 0; i < scheduler->idle.count; i++)
     s->run.stalls[scheduler->idle.items[i] < ready.cycle ? ready.cause : busy]++;
   scheduler->idle.count = 0;

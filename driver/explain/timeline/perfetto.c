@@ -2,6 +2,7 @@
 // also has a track for each warp slot, with every instruction and every wait before one.
 // A viewer drops slices that overlap on one track, so blocks are dealt onto tracks that are free at their start.
 // One microsecond stands for one cycle: real times would fall below the nanosecond that the viewer resolves.
+#include "driver/explain/profile/kernels.h"
 #include "driver/explain/shares.h"
 #include "driver/explain/timeline/timeline.h"
 #include "sim/base/bits.h"
@@ -113,7 +114,8 @@ static void write_blocks(Recording *recording, const Program *programs, FILE *ou
     }
     free_from.items[track] = block->end_cycle;
     const Kernel *kernel = &programs[block->application].launches[block->launch];
-    begin_slice(arena, out, "block", kernel->name, block->sm, track, block->start_cycle, block->end_cycle);
+    begin_slice(arena, out, "block", kernels_readable_name(arena, kernel->name), block->sm, track, block->start_cycle,
+                block->end_cycle);
     fprintf(out, ",\"args\":{\"application\":%" PRIu32 ",\"launch\":%zu,\"block\":%" PRIu32 "}}", block->application,
             kernel_number(kernel, block->launch), block->block);
   }
@@ -144,10 +146,13 @@ static void write_warps(const Recording *recording, FILE *out) {
     uint64_t ready = max64(from, min64(event->operands_cycle, event->cycle));
     write_wait(arena, out, event, stall_shares[event->waited_for].name, from, ready);
     write_wait(arena, out, event, "unit or turn", ready, event->cycle);
-    begin_slice(arena, out, "issue", timeline_label(event), event->sm, FIRST_WARP_TRACK + event->slot, event->cycle,
-                event->cycle + 1);
-    fprintf(out, ",\"args\":{\"application\":%" PRIu32 ",\"block\":%" PRIu32 ",\"warp\":%" PRIu32 "}}",
-            event->application, event->block, event->warp);
+    begin_slice(arena, out, "issue", instruction_text(event->kernel, event->instruction), event->sm,
+                FIRST_WARP_TRACK + event->slot, event->cycle, event->cycle + 1);
+    fprintf(out, ",\"args\":{\"application\":%" PRIu32 ",\"block\":%" PRIu32 ",\"warp\":%" PRIu32, event->application,
+            event->block, event->warp);
+    fprintf(out, ",\"pc\":%" PRIu32, event->instruction->pc);
+    if (event->instruction->source_line) fprintf(out, ",\"line\":%" PRIu32, event->instruction->source_line);
+    fputs("}}", out);
   }
 }
 

@@ -2,6 +2,8 @@
 // The picture is a limited number of panels. Stretches in which none of these warps issues are jumped over, so a
 // kernel that waits for memory still shows its instructions. A warp's record is longer than all panels can show, so a
 // row that ends is a warp that issued no more.
+#include "analysis/table/prose.h"
+#include "driver/explain/profile/code.h"
 #include "driver/explain/shares.h"
 #include "driver/explain/timeline/timeline.h"
 #include "sim/base/bits.h"
@@ -9,6 +11,7 @@
 #include <stdlib.h>
 
 enum { ROW_LIMIT = 16, PANEL_CYCLES = 80, PANEL_LIMIT = 20, RULER_STEP = 20, LABEL_WIDTH = 18, READY = '.' };
+enum { LISTED_ISSUES = 16, TEXT_CHARACTERS = 24 };             // of the first row, below each panel
 enum { ROW_ISSUE_LIMIT = 4 * PANEL_CYCLES * PANEL_LIMIT + 1 }; // dispatch_width is at most 4
 
 // clang-format off
@@ -95,11 +98,26 @@ static int draw_cell(Picture *picture, WarpRow *row, uint64_t cycle) {
   return or_unknown(class_symbols[event->instruction->kind]);
 }
 
+// Names the instructions that a row has drawn from its issue `first` on.
+static void list_issues(const Picture *picture, const WarpRow *row, size_t first, FILE *out) {
+  for (size_t i = first; i < min64(row->next, first + LISTED_ISSUES); i++) {
+    const IssueEvent *event = &row->issues.items[i];
+    const Instruction *instruction = event->instruction;
+    if (i == first) fprintf(out, "  block %" PRIu32 ", warp %" PRIu32 " issues:\n", event->block, event->warp);
+    fprintf(out, "  %8" PRIu64 "  pc 0x%04" PRIx32 "  %s", event->cycle, instruction->pc,
+            prose_label(picture->arena, instruction_text(event->kernel, instruction), TEXT_CHARACTERS));
+    if (instruction->source_line) fprintf(out, ", line %" PRIu32, instruction->source_line);
+    fputc('\n', out);
+  }
+  if (row->next > first + LISTED_ISSUES) fprintf(out, "  and %zu more\n", row->next - first - LISTED_ISSUES);
+}
+
 static void draw_panel(Picture *picture, uint64_t start, FILE *out) {
   fprintf(out, "\n%-*s", LABEL_WIDTH, picture->shared ? "sc app block warp" : "sched block  warp");
   for (uint64_t at = 0; at < PANEL_CYCLES; at += RULER_STEP)
     fprintf(out, "|%-*" PRIu64, at + RULER_STEP < PANEL_CYCLES ? RULER_STEP - 1 : 0, start + at);
   fputc('\n', out);
+  size_t listed_from = picture->rows->next;
   for (size_t i = 0; i < picture->row_count; i++) {
     WarpRow *row = &picture->rows[i];
     const IssueEvent *first = row->issues.items;
@@ -115,6 +133,7 @@ static void draw_panel(Picture *picture, uint64_t start, FILE *out) {
       fputc(draw_cell(picture, row, start + at), out);
     fputc('\n', out);
   }
+  list_issues(picture, picture->rows, listed_from, out);
 }
 
 // UINT64_MAX when all is drawn.
@@ -166,7 +185,7 @@ static const char *write_picture(void *context, const Program *programs, FILE *o
   }
   qsort(picture->rows, picture->row_count, sizeof(WarpRow), by_scheduler);
   // The legend stands first but lists only what is drawn, so the panels are drawn aside.
-  size_t size = PANEL_LIMIT * (ROW_LIMIT + 4) * 2 * (LABEL_WIDTH + PANEL_CYCLES);
+  size_t size = PANEL_LIMIT * (ROW_LIMIT + LISTED_ISSUES + 6) * 2 * (LABEL_WIDTH + PANEL_CYCLES);
   char *panels = arena_alloc(picture->arena, size, 1);
   FILE *aside = fmemopen(panels, size, "w");
   if (!aside) arena_fail(picture->arena);

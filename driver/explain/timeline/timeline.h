@@ -13,8 +13,3 @@ typedef struct {
 
 Timeline perfetto_timeline(Arena *arena); // Chrome trace JSON
 Timeline picture_timeline(Arena *arena);  // text, a column for each cycle
-
-static inline const char *timeline_label(const IssueEvent *event) {
-  const char *label = event->kernel->labels ? event->kernel->labels + event->instruction->label : "";
-  return *label ? label : class_names[event->instruction->kind];
-}

@@ -17,10 +17,16 @@ static const char *real_name(Arena *arena, const char *path) {
   return arena_printf(arena, "%s/%s", real, basename(arena_printf(arena, "%s", path)));
 }
 
+static bool is_same_file(Arena *arena, const char *a, const char *b) {
+  return a && b && !strcmp(real_name(arena, a), real_name(arena, b));
+}
+
 bool watch_check(Arena *arena, WatchFiles files, Error *error) {
-  if (!files.timeline || !files.finish_log) return true;
-  return strcmp(real_name(arena, files.timeline), real_name(arena, files.finish_log)) != 0 ||
-         error_at(error, files.finish_log, 0, "is also the timeline; give the finish log another name");
+  if (is_same_file(arena, files.timeline, files.finish_log))
+    return error_at(error, files.finish_log, 0, "is also the timeline; give the finish log another name");
+  if (is_same_file(arena, files.page, files.timeline) || is_same_file(arena, files.page, files.finish_log))
+    return error_at(error, files.page, 0, "is also the timeline or the finish log; give the page another name");
+  return true;
 }
 
 static Timeline choose_timeline(Arena *arena, const char *path) {
@@ -38,35 +44,36 @@ static bool write_timeline(const Timeline *timeline, const Program *programs, co
 }
 
 // Who watches the run. The engine takes one observer, so this one passes each event on.
-typedef struct {
-  Observer timeline;
-  Observer log;
-} Watchers;
+enum { WATCHER_COUNT = 3 };
 
 static void pass_issue(void *context, const IssueEvent *event) {
-  const Observer *timeline = &((const Watchers *)context)->timeline;
-  timeline->issued(timeline->context, event);
+  const Observer *watchers = context;
+  for (size_t i = 0; i < WATCHER_COUNT; i++)
+    if (watchers[i].issued) watchers[i].issued(watchers[i].context, event);
 }
 
 static void pass_block(void *context, const BlockEvent *event) {
-  const Watchers *watchers = context;
-  if (watchers->timeline.block_ended) watchers->timeline.block_ended(watchers->timeline.context, event);
-  watchers->log.block_ended(watchers->log.context, event);
+  const Observer *watchers = context;
+  for (size_t i = 0; i < WATCHER_COUNT; i++)
+    if (watchers[i].block_ended) watchers[i].block_ended(watchers[i].context, event);
 }
 
 static void pass_warp(void *context, const WarpEvent *event) {
-  const Observer *log = &((const Watchers *)context)->log;
-  log->warp_ended(log->context, event);
+  const Observer *watchers = context;
+  for (size_t i = 0; i < WATCHER_COUNT; i++)
+    if (watchers[i].warp_ended) watchers[i].warp_ended(watchers[i].context, event);
 }
 
-bool watch_run(Arena *arena, const Point *point, WatchFiles files, Outcome *outcome, Error *error) {
+bool watch_run(Arena *arena, const Point *point, WatchFiles files, Profile *profile, Outcome *outcome, Error *error) {
   Timeline timeline = files.timeline ? choose_timeline(arena, files.timeline) : (Timeline){0};
   FinishLog *log = finish_log_create(arena, point->mix, files.finish_log);
-  Watchers watchers = {timeline.observer, finish_log_observer(log)};
-  Observer both = {.context = &watchers, .issued = pass_issue, .block_ended = pass_block, .warp_ended = pass_warp};
-  Options options = {0};
-  if (files.timeline) options.observer = &watchers.timeline;
-  if (files.finish_log) options.observer = files.timeline ? &both : &watchers.log;
+  Observer watchers[WATCHER_COUNT] = {timeline.observer, files.finish_log ? finish_log_observer(log) : (Observer){0},
+                                      profile ? profile_observer(profile) : (Observer){0}};
+  Observer all = {.context = watchers,
+                  .issued = files.timeline || profile ? pass_issue : NULL,
+                  .block_ended = pass_block,
+                  .warp_ended = pass_warp};
+  Options options = {.observer = all.issued || files.finish_log ? &all : NULL};
   if (!point_run(point, &options, outcome, error)) {
     finish_log_cancel(log);
     return false;

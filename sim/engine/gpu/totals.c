@@ -86,6 +86,7 @@ static void add_up_units(const Gpu *gpu, Result *result) {
     result->unit_capacity[unit] = sm_cycles * (double)route_unit_lanes(machine, unit);
   set_unit(result, UNIT_issue, (double)counters->warp_instructions, sm_cycles * machine_max_ipc(machine));
   set_unit(result, UNIT_l1, in_cycles(max64(gpu->worker.data_path_busy, gpu->worker.tags_busy)), sm_cycles);
+  result->l1_tags_are_busier = gpu->worker.tags_busy > gpu->worker.data_path_busy;
   add_up_crossbar(gpu, result);
   set_unit(result, UNIT_l2, in_cycles(max64(l2->busy, l2->link_busy * l2->halves)),
            cycles * l2->halves * l2->slice_count);

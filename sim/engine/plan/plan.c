@@ -39,7 +39,7 @@ static Path path_of(Class kind, Port port) {
 
 static Stall stall_of(Port port) {
   if (port == PORT_NONE) return STALL_issue;
-  return port_is_pipe(port) || port == PORT_WGMMA_QUEUE ? STALL_unit : STALL_memory_queue;
+  return port_is_arithmetic(port) || port == PORT_WGMMA_QUEUE ? STALL_unit : STALL_memory_queue;
 }
 
 static void plan_ports(const Planner *planner, Op *op) {
