@@ -1,5 +1,6 @@
 # The Python package finds the program and the library beside its modules. In build/python and under a prefix those two
-# are relative links. A wheel, which pip builds through scikit-build-core, has the files themselves.
+# are relative links. A wheel, which pip builds through scikit-build-core, has the files themselves, and the stand-in for
+# CUDA's runtime beside them.
 set(WARPFARM_PYTHON_DIR lib/python3/dist-packages CACHE STRING "Where the Python package goes, below the prefix")
 file(GLOB MODULES CONFIGURE_DEPENDS warpfarm/*.py warpfarm/py.typed)
 
