@@ -2,7 +2,7 @@ meta:
   title: What should 250 mm2 be spent on? SMs x resident threads x schedulers x ILP
   about: |
     Run it with -o study.h5; then warpfarm best study.h5 --min time_us names the
-    best designs. docs/guide/tutorial.md goes through it step by step.
+    best designs.
 
 workloads: [chain, matmul, saxpy]   # bound by arithmetic, by shared memory and by DRAM
 arch: v100

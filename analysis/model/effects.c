@@ -151,6 +151,12 @@ static void find_curve(Arena *arena, const Fit *fit, size_t input, Effect *effec
   for (size_t step = steps; step--;) effect->heights[step] -= effect->heights[0];
 }
 
+// With few more rows than factors, the noise itself is in doubt. This is the first term of Student's correction.
+static double margin_deviations(const Fit *fit) {
+  double freedoms = fmax((double)fit->process.count - (double)fit->kinds.count - 1, 1);
+  return DEVIATIONS * (1 + (DEVIATIONS * DEVIATIONS + 1) / (4 * freedoms));
+}
+
 static void judge_curve(const Fit *fit, Effect *effect) {
   size_t steps = effect->step_count;
   const double *heights = effect->heights;
@@ -160,25 +166,31 @@ static void judge_curve(const Fit *fit, Effect *effect) {
     if (heights[a] < heights[effect->lowest]) effect->lowest = a;
     for (size_t b = 0; b < steps; b++) {
       double *margin = &effect->margins[a * steps + b];
-      *margin = fmax(DEVIATIONS * sqrt(widening * *margin), LEAST_MARGIN * fit->process.spread);
+      *margin = fmax(margin_deviations(fit) * sqrt(widening * *margin), LEAST_MARGIN * fit->process.spread);
       effect->is_supported |= predicts(fit) && heights[a] - heights[b] > *margin;
     }
   }
 }
 
-// Each row counts with the step that is nearest to its level.
-static double curve_variance(const Fit *fit, const Effect *effect) {
-  const Groups *levels = &effect->factor->levels;
-  double count = (double)fit->examples.count;
+static double variance_of(const double *values, size_t count) {
   double sum = 0;
   double squares = 0;
-  for (size_t i = 0; i < fit->examples.count; i++) {
-    size_t last = max64(levels->count - 1, 1);
-    double height = effect->heights[(group_of(*levels, fit->rows[i]) * (effect->step_count - 1) + last / 2) / last];
-    sum += height;
-    squares += height * height;
+  for (size_t i = 0; i < count; i++) {
+    sum += values[i];
+    squares += values[i] * values[i];
   }
-  return squares / count - sum * sum / (count * count);
+  return (squares - sum * sum / (double)count) / (double)count;
+}
+
+// Each example counts with the step that is nearest to its level. That height is added to its sum.
+static double curve_variance(const Fit *fit, const Effect *effect, double *sums) {
+  const Groups *levels = &effect->factor->levels;
+  size_t last = max64(levels->count - 1, 1);
+  double *heights = arena_alloc(fit->arena, fit->examples.count, sizeof *heights);
+  for (size_t i = 0; i < fit->examples.count; i++)
+    sums[i] += heights[i] =
+        effect->heights[(group_of(*levels, fit->rows[i]) * (effect->step_count - 1) + last / 2) / last];
+  return variance_of(heights, fit->examples.count);
 }
 
 // What a change of the factor does to single designs beyond what its curve says, as a variance of the response.
@@ -207,17 +219,20 @@ static Effect find_effect(Arena *arena, const Fit *fit, size_t input) {
   double variance = fit->process.spread * fit->process.spread;
   find_curve(arena, fit, input, &effect);
   judge_curve(fit, &effect);
-  if (effect.is_supported) effect.share = curve_variance(fit, &effect) / variance;
   effect.interacts = predicts(fit) && joint_variance(fit, input, &effect) >
                                           fmax(LEAST_JOINT_SHARE * variance, fit->squared_errors / fit->tested);
   return effect;
 }
 
-// Factors that move together, as under an area limit, may offset each other, and their variances then exceed the total.
-static void scale_shares(Effects *effects) {
-  double sum = 0;
-  for (size_t i = 0; i < effects->count; i++) sum += effects->list[i].share;
-  for (size_t i = 0; sum > 1 && i < effects->count; i++) effects->list[i].share /= sum;
+// Factors that move together add to each other, as along a search's front, or offset each other, as under an area
+// limit. So the shares divide up what the curves explain together.
+static void find_shares(const Fit *fit, Effects *effects) {
+  double *sums = arena_alloc(fit->arena, fit->examples.count, sizeof *sums);
+  double total = 0;
+  for (Effect *effect = effects->list; effect < effects->list + effects->count; effect++)
+    if (effect->is_supported) total += effect->share = curve_variance(fit, effect, sums);
+  double together = fmin(variance_of(sums, fit->examples.count) / (fit->process.spread * fit->process.spread), 1);
+  for (size_t i = 0; total > 0 && i < effects->count; i++) effects->list[i].share *= together / total;
 }
 
 static int by_falling_share(const void *left, const void *right) {
@@ -236,7 +251,7 @@ Effects effects_find(Arena *arena, const Factors *factors, const double *respons
   fit.process = learn(&scratch, fit.kinds, first_of(fit.examples, EFFECTS_ROW_LIMIT));
   cross_validate(&fit);
   for (size_t input = 0; input < effects.count; input++) effects.list[input] = find_effect(arena, &fit, input);
-  scale_shares(&effects);
+  find_shares(&fit, &effects);
   qsort(effects.list, effects.count, sizeof(Effect), by_falling_share);
   effects.fitted_rows = fit.process.count;
   effects.error = fit.tested > 0 ? sqrt(fit.squared_errors / fit.tested) : fit.process.spread;

@@ -101,8 +101,10 @@ static void test_noise_has_no_effects(void **state) {
   (void)state;
   for (uint64_t seed = 0; seed < random_seed_count(8); seed++) {
     Effects effects = sample(seed, 12 + 8 * (seed % 8), nothing, seed ? 1 : 0);
-    for (size_t i = 0; i < effects.count; i++) assert_false(effects.list[i].is_supported || effects.list[i].interacts);
-    assert_true(!seed || effects.explained < 0.5);
+    for (size_t i = 0; i < effects.count; i++)
+      if (effects.list[i].is_supported || effects.list[i].interacts)
+        fail_msg("with seed %d, %s has a false effect", (int)seed, factor_name(effects.list[i].factor));
+    assert_true(effects.fitted_rows < 30 || effects.explained < 0.4);
   }
 }
 
@@ -127,10 +129,37 @@ static void test_portable_functions_agree_with_the_library(void **state) {
   }
 }
 
+// A search that is begun on one host may be resumed on another, so not even the last bit may depend on the compiler,
+// its flags or the CPU. A change to the model needs new figures here.
+static void test_the_bits_are_the_same_everywhere(void **state) {
+  (void)state;
+  enum { COUNT = 37, WIDTH = 3 };
+  Random random = random_from(1);
+  double inputs[COUNT * WIDTH];
+  double response[COUNT];
+  double link[COUNT];
+  for (size_t i = 0; i < COUNT; i++) {
+    double *design = inputs + i * WIDTH;
+    design[0] = random_below(&random, 3);
+    for (size_t j = 1; j < WIDTH; j++) design[j] = scale_place(scale_make(1, 1, 99), random_between(&random, 1, 99));
+    response[i] = portable_log(2 + design[0] + portable_exp(design[1] * design[2]));
+  }
+  Examples examples = {COUNT - 1, inputs + WIDTH, response + 1};
+  Tuning tuning = tuning_start(&arena, (InputKinds){WIDTH, (bool[]){true, false, false}});
+  tuning_improve(&arena, &tuning, examples, 10, 0.5);
+  Process process = process_fit(&arena, &tuning, examples);
+  double mean = process_mean(&process, inputs, link);
+  double shortfall = normal_shortfall((response[0] - mean) / sqrt(process_variance(&process, inputs, link)));
+  assert_true(fabs(mean - response[0]) < 0.05);
+  assert_string_equal(arena_printf(&arena, "%a %a", mean, shortfall), "0x1.286100d2e1216p+0 0x1.d1972fcc01c5ep-2");
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(test_effects_are_ranked_and_none_is_false), cmocka_unit_test(test_bottlenecks_interact),
-      cmocka_unit_test(test_noise_has_no_effects), cmocka_unit_test(test_few_rows_support_nothing),
-      cmocka_unit_test(test_portable_functions_agree_with_the_library)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(test_effects_are_ranked_and_none_is_false),
+                                     cmocka_unit_test(test_bottlenecks_interact),
+                                     cmocka_unit_test(test_noise_has_no_effects),
+                                     cmocka_unit_test(test_few_rows_support_nothing),
+                                     cmocka_unit_test(test_the_bits_are_the_same_everywhere),
+                                     cmocka_unit_test(test_portable_functions_agree_with_the_library)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 import csv
 import shlex
 import statistics
+import re
 import unittest
 
 import h5py
@@ -130,12 +131,17 @@ class Labels(Case):
 class Study(Case):
     def test_the_page_has_the_figures_of_the_job(self):
         """After a change to the model, scripts/study remakes the page."""
-        winner = sets(sms=12, threads_per_sm="1024,2048", schedulers=8, ilp_level=4)
-        self.warpfarm("run", "area-budget", *winner, "-o", "out.h5")
-        _, *rows = self.warpfarm("best", "out.h5", "--min=time_us")[0].splitlines()
-        lines = (rf" *12 +{threads} +8 +4 +{time} +{area}\n" for threads, time, area in map(str.split, rows))
-        self.assertEqual(len(rows), 2)
-        self.assertRegex((ROOT / "docs/guide/tutorial.md").read_text(encoding="utf-8"), "area_mm2\n" + "".join(lines))
+        guide = ROOT / "docs/guide"
+        page = (guide / "tutorial.md").read_text(encoding="utf-8")
+        names, values = re.search(r"\$ warpfarm best study.h5.*\n(.*)\n(.*)", page).groups()
+        winner = dict(zip(names.split(), values.split()))
+        figures = [float(winner.pop(name)) for name in ("time_us", "area_mm2")]
+        del winner["round"]
+        traces = re.findall(r"(?m)^  - (.*)", (guide / "study.yaml").read_text(encoding="utf-8"))
+        self.warpfarm("run", *(f"--workload={guide / trace}" for trace in traces), *sets(**winner), "-o", "out.h5")
+        means = self.warpfarm("query", "out.h5", "SELECT geomean(time_us), max(area_mm2) FROM points", "--csv")[0]
+        for figure, mean in zip(figures, means.splitlines()[1].split(",")):
+            self.assertAlmostEqual(figure / float(mean), 1, delta=0.001)
 
 
 class Summary(Case):

@@ -162,6 +162,7 @@ class Search(Case):
             self.assertRegex(err, f"job.yaml:4: .*{re.escape(message)}")
         for space, words, message in [
             (sweep, ["--shard=0/2"], "shards cannot search"),
+            ("sweep: {layout_seed: 1..4}\n", [], "would only pick the luckiest"),
             ("", [], "nothing to search among"),
             (sweep + "where: sms > 9\n", [], "'where' drops all 4 designs"),
             ("sweep: {round: 1..4}\nderive: {sms: round}\n", [], "has its own column 'round'"),

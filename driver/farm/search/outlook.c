@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+// Widens the doubt about a goal. A smooth model is too sure of itself where a new bottleneck sets in.
+static const double BOLDNESS = 1.5;
 static const double DOUBT_WORTH = 1e-12; // of a design that promises no gain, so that the least known come first
 
 static size_t failure_model(const History *history) { return history->targets.list.count; }
@@ -52,7 +54,7 @@ static double find_score(const Outlook *outlook, const Prediction *predictions) 
     Prediction prediction = predictions[model];
     if (model < goal_count) {
       means[model] = prediction.mean;
-      doubt += deviations[model] = sqrt(prediction.variance);
+      doubt += deviations[model] = BOLDNESS * sqrt(prediction.variance);
     } else if (prediction.link) {
       chance *= normal_below(-prediction.mean / sqrt(prediction.variance + process_noise(&outlook->models[model])));
     } else {

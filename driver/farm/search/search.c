@@ -9,10 +9,26 @@
 #include <assert.h>
 #include <string.h>
 
-enum { FIRST_ROUND = 16, LEAST_ROUND = 8, LEAST_MEASURED = 4 };
-enum { TUNED_TRIALS = 160, FIRST_TUNING_STEPS = 12, TUNING_STEPS = 5 };
-enum { MOST_FITTED = 256, LEAST_FITTED = 96, LEAST_PART = 32, MOST_PART = 256, PARTS_PER_ROUND = 8 };
-enum { SCATTERED = 300, PART_EFFORT = 3200, PICK_EFFORT = 100, DRAW_TRIES = 2000, DRAW_BUILDS = 20 };
+// Designs.
+enum {
+  FIRST_ROUND = 16,
+  LEAST_ROUND = 8,
+  LEAST_PART = 32, // unless the round is smaller
+  MOST_PART = 256,
+  PARTS_PER_ROUND = 8
+};
+// Trials.
+enum {
+  LEAST_MEASURED = 4, // with fewer, a round is random
+  TUNED_TRIALS = 160,
+  MOST_FITTED = 256,
+  LEAST_FITTED = 96
+};
+enum { FIRST_TUNING_STEPS = 12, TUNING_STEPS = 5 };
+// Designs that are assessed: at the start of a part, and for each pick of a small part and of the largest.
+enum { SCATTERED = 300, PICK_EFFORT = 60, LEAST_EFFORT = 6 };
+// Before a pick gives up: random designs that are looked at, and designs whose kernels are built.
+enum { DRAW_TRIES = 2000, DRAW_BUILDS = 20 };
 
 bool search_open(Search *search, const Space *space, Error *error) {
   *search = (Search){.row_words = arena_scratch(space->job->arena)};
@@ -115,7 +131,9 @@ static void choose_part(Search *search, Leaders *leaders, size_t size, uint64_t 
   History *history = &search->history;
   Arena arena = arena_scratch(history->arena);
   Dice dice = {mix64(mix64(history->space->job->search.seed) + search->chosen)};
-  size_t fitted = max64(min64(MOST_FITTED * 2 * LEAST_PART / size, MOST_FITTED), LEAST_FITTED);
+  size_t growth = max64(size / LEAST_PART, 1);
+  size_t fitted = max64(MOST_FITTED / growth, LEAST_FITTED);
+  size_t effort = max64(PICK_EFFORT / (growth * growth), LEAST_EFFORT);
   Outlook outlook;
   Climb climb = {.outlook = &outlook, .dice = &dice};
   TrialNumbers trials =
@@ -123,7 +141,7 @@ static void choose_part(Search *search, Leaders *leaders, size_t size, uint64_t 
   outlook_start(&outlook, &arena, history, search->tunings, trials, &leaders->frontier);
   climb_scatter(&climb, SCATTERED + size);
   for (end = min64(end, search->chosen + size); search->chosen < end;) {
-    const Prospect *pick = pick_one_that_fits(search, &climb, min64(PICK_EFFORT, PART_EFFORT / size));
+    const Prospect *pick = pick_one_that_fits(search, &climb, effort);
     if (!pick) {
       choose_at_random(search);
       continue;

@@ -1,5 +1,6 @@
 #include "driver/farm/search/summary.h"
 
+#include "analysis/table/groups.h"
 #include "analysis/table/prose.h"
 #include "driver/job/space/lattice.h"
 
@@ -22,12 +23,32 @@ static const char *goal_text(const History *history, const Trial *trial, size_t 
                       prose_number(arena, trial->numbers[goal]));
 }
 
+static uint64_t key_of_goals(const History *history, const Trial *trial) {
+  uint64_t key = 0;
+  for (size_t goal = 0; goal < history->targets.goal_count; goal++)
+    key += value_hash(value_of_real(trial->numbers[goal]), goal);
+  return key;
+}
+
+// The history keeps only the first of the designs that tie in every goal, but `best` lists them all.
+static size_t count_front(const History *history) {
+  Arena arena = arena_scratch(history->arena);
+  Map front = {0};
+  size_t count = 0;
+  for (size_t i = 0; i < history->front.count; i++)
+    *map_slot(&arena, &front, key_of_goals(history, &history->trials.items[history->front.items[i]])) = 1;
+  for (const Trial *trial = history->trials.items; trial < history->trials.items + history->trials.count; trial++)
+    count += trial->has_numbers && history_excess(history, trial) == 0 && map_get(&front, key_of_goals(history, trial));
+  arena_free(&arena);
+  return count;
+}
+
 const char *summary_so_far(const History *history) {
   Arena *arena = history->arena;
   if (!history->front.count) return history->measured ? "no design meets subject_to yet" : "no design has a result yet";
   const char *best = goal_text(history, best_by(history, 0), 0);
   return history->targets.goal_count == 1 ? arena_printf(arena, "best %s", best)
-                                          : arena_printf(arena, "best %s, front of %zu", best, history->front.count);
+                                          : arena_printf(arena, "best %s, front of %zu", best, count_front(history));
 }
 
 static const char *level_text(const History *history, const Dimension *dimension, uint64_t level) {
@@ -72,7 +93,7 @@ void summary_print(const History *history, FILE *out) {
     print_nearest(history, out);
     return;
   }
-  if (targets->goal_count > 1) fprintf(out, "The front has %s.\n", prose_count(arena, history->front.count, "design"));
+  if (targets->goal_count > 1) fprintf(out, "The front has %s.\n", prose_count(arena, count_front(history), "design"));
   for (size_t goal = 0; goal < (history->front.count > 1 ? targets->goal_count : 1); goal++) {
     const Target *target = &targets->list.items[goal];
     const char *lead =

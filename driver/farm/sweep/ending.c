@@ -25,7 +25,8 @@ static ExitStatus report_stop(const Sweep *sweep) {
 static ExitStatus report_error(Sweep *sweep, Error *error) {
   Output *output = &sweep->output;
   if (output_is_overtaken(output)) return output_report(output, "done by another run");
-  if (output->path && !access(arena_printf(output->arena, "%s.rows", output->journal.stem), F_OK))
+  if (output->path && !sweep->cannot_resume &&
+      !access(arena_printf(output->arena, "%s.rows", output->journal.stem), F_OK))
     error_append(error, ". The finished rows are in the journal, and the same command resumes");
   run_log_line(output->log, "error: %s", error->message);
   return command_fail(EXIT_ERROR, error);

@@ -46,7 +46,7 @@ static bool is_complete(Journal *journal, Range rows) {
 }
 
 // Another release may search in another way, with the same model of the GPU.
-static bool check_design(const Sweep *sweep, uint64_t number, EncodedRow row, Error *error) {
+static bool check_design(Sweep *sweep, uint64_t number, EncodedRow row, Error *error) {
   SpacePoint point;
   Bytes labels = {0};
   space_point(&sweep->space, number, &point);
@@ -55,6 +55,7 @@ static bool check_design(const Sweep *sweep, uint64_t number, EncodedRow row, Er
   bool is_same = !failed && labels.size <= cursor_left(row.values) && !memcmp(labels.data, row.values.at, labels.size);
   bytes_free(&labels);
   if (failed) return error_memory(error);
+  sweep->cannot_resume = !is_same;
   return is_same || error_at(error, sweep->output.path, 0,
                              "was begun by a warpfarm that searches in another way; to keep its rows, give the search "
                              "another output, and this one to --reuse");
@@ -95,6 +96,7 @@ static bool run_round(Leading *leading, Round round, Error *error) {
   share_round(sweep, &round);
   SweepEnd end = capturing_run(sweep, end_of(rows), error);
   if (end != SWEEP_COMPLETE) return end == SWEEP_STOPPED;
+  sweep->progress.row_seconds = clock_seconds(); // no point was overdue while none ran
   return farm_lead(&sweep->farm, &sweep->output.journal, end_of(rows), &sweep->progress, error);
 }
 

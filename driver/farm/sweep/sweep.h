@@ -37,8 +37,9 @@ typedef struct {
   Reuse reuse;
   bool reuses; // `reuse` is open
   Progress progress;
-  Search search;   // if the space has a lattice
-  uint64_t reused; // rows
+  Search search;      // if the space has a lattice
+  bool cannot_resume; // the journal is of no use to this program
+  uint64_t reused;    // rows
 } Sweep;
 
 typedef enum {

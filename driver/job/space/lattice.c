@@ -2,6 +2,7 @@
 // what a derived column can hold is read from its formula.
 #include "driver/job/space/lattice.h"
 
+#include "analysis/query/seeds.h"
 #include "driver/job/space/candidates.h"
 #include "driver/job/space/sample.h"
 #include "driver/job/space/survey.h"
@@ -162,10 +163,15 @@ static bool note_outcomes(Space *space, Variable *variable, const Expr *expr, Er
 static bool check_job(Space *space, Error *error) {
   const Job *job = space->job;
   const Variable *round = variables_find(&space->variables, ROUND_COLUMN);
+  const Variable *seeds = variables_find(&space->variables, SEED_COLUMN);
   size_t width = space->lattice->dimensions.count;
   if (round)
     return error_in(error, job->search.place,
                     "a search has its own column '" ROUND_COLUMN "', so give that parameter another name");
+  if (seeds && seeds->axis && seeds->axis->count > 1)
+    return error_in(error, seeds->name.place,
+                    "a search over " SEED_COLUMN
+                    " would only pick the luckiest; sweep that afterwards, on the best designs");
   if (space->inputs.row_workloads)
     return error_in(error, job->points_place,
                     "a search runs each design on every workload, so its points cannot name one");
