@@ -5,8 +5,7 @@
 #include <math.h>
 
 enum { SIDE = 6, MOST_GOALS = 4, DESIGNS = 12 };
-static const double FLOOR[MOST_GOALS] = {0};
-static const double BOUND[MOST_GOALS] = {SIDE, SIDE, SIDE, SIDE};
+static const GoalSpan SPANS[MOST_GOALS] = {{0, SIDE, SIDE}, {0, SIDE, SIDE}, {0, SIDE, SIDE}, {0, SIDE, SIDE}};
 static const double CERTAIN[MOST_GOALS] = {0};
 static Arena arena;
 
@@ -29,7 +28,7 @@ static void a_certain_gain_is_the_new_hypervolume(void **state) {
     Random random = random_from(seed);
     size_t width = random_between(&random, 1, MOST_GOALS);
     bool cells[SIDE * SIDE * SIDE * SIDE] = {0};
-    Frontier frontier = frontier_start(&arena, width, FLOOR, BOUND);
+    Frontier frontier = frontier_start(&arena, width, SPANS);
     for (int i = 0; i < DESIGNS; i++) {
       double costs[MOST_GOALS];
       for (size_t goal = 0; goal < width; goal++) costs[goal] = random_below(&random, SIDE + 2);
@@ -42,13 +41,23 @@ static void a_certain_gain_is_the_new_hypervolume(void **state) {
 // A design that is expected to tie with the best gains deviation / sqrt(2 pi).
 static void doubt_is_worth_something(void **state) {
   (void)state;
-  Frontier frontier = frontier_start(&arena, 1, FLOOR, BOUND);
+  Frontier frontier = frontier_start(&arena, 1, SPANS);
   frontier_add(&frontier, (double[]){3});
   assert_true(fabs(frontier_gain(&frontier, (double[]){3}, (double[]){2}) - 2 / sqrt(2 * M_PI)) < 1e-6);
 }
 
+// A faster design is worth a try, however large it is.
+static void the_fringe_counts_for_little(void **state) {
+  (void)state;
+  Frontier frontier = frontier_start(&arena, 2, (GoalSpan[]){{0, 2, 9}, {0, 2, 9}});
+  frontier_add(&frontier, (double[]){1, 1});
+  assert_true(fabs(frontier_gain(&frontier, (double[]){0, 5}, CERTAIN) - 0.03 * 4) < 1e-12);
+  assert_true(fabs(frontier_gain(&frontier, (double[]){0, 1}, CERTAIN) - (1 + 0.03 * 7)) < 1e-12);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(a_certain_gain_is_the_new_hypervolume),
-                                     cmocka_unit_test(doubt_is_worth_something)};
+                                     cmocka_unit_test(doubt_is_worth_something),
+                                     cmocka_unit_test(the_fringe_counts_for_little)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@
 
 enum { KEPT_BOXES = 512 };
 static const double REACH = 5; // deviations, beyond which a cost is taken not to stray
+static const double FRINGE_WEIGHT = 0.03;
 
 static size_t box_size(const Frontier *frontier) { return 2 * frontier->width; }
 static size_t box_count(const Frontier *frontier) { return frontier->boxes.count / box_size(frontier); }
@@ -14,12 +15,12 @@ static double *box_at(const Frontier *frontier, size_t index) {
   return frontier->boxes.items + index * box_size(frontier);
 }
 
-Frontier frontier_start(Arena *arena, size_t width, const double *floor, const double *bound) {
-  Frontier frontier = {.arena = arena, .width = width, .floor = floor};
+Frontier frontier_start(Arena *arena, size_t width, const GoalSpan *spans) {
+  Frontier frontier = {.arena = arena, .width = width, .spans = spans};
   double *box = VECTOR_ADD(arena, frontier.boxes, 2 * width);
   for (size_t goal = 0; goal < width; goal++) {
     box[2 * goal] = -INFINITY;
-    box[2 * goal + 1] = bound[goal];
+    box[2 * goal + 1] = spans[goal].bound;
   }
   return frontier;
 }
@@ -27,7 +28,7 @@ Frontier frontier_start(Arena *arena, size_t width, const double *floor, const d
 static double volume_of(const Frontier *frontier, const double *box) {
   double volume = 1;
   for (size_t goal = 0; goal < frontier->width; goal++)
-    volume *= fabs(box[2 * goal + 1] - fmax(box[2 * goal], frontier->floor[goal]));
+    volume *= fabs(box[2 * goal + 1] - fmax(box[2 * goal], frontier->spans[goal].floor));
   return volume;
 }
 
@@ -76,6 +77,12 @@ static double expected_below(double edge, double mean, double deviation) {
   return fabs(gap) >= REACH * deviation ? gap > 0 ? gap : 0 : deviation * normal_shortfall(gap / deviation);
 }
 
+static double weighted_below(double edge, double fringe, double mean, double deviation) {
+  double length = expected_below(edge, mean, deviation);
+  return edge <= fringe ? length
+                        : FRINGE_WEIGHT * length + (1 - FRINGE_WEIGHT) * expected_below(fringe, mean, deviation);
+}
+
 double frontier_gain(const Frontier *frontier, const double *means, const double *deviations) {
   size_t width = frontier->width;
   double lowest[width];
@@ -85,8 +92,8 @@ double frontier_gain(const Frontier *frontier, const double *means, const double
     if (!reaches_into(box, lowest, width)) continue;
     double volume = 1;
     for (size_t goal = 0; goal < width; goal++)
-      volume *= expected_below(box[2 * goal + 1], means[goal], deviations[goal]) -
-                expected_below(box[2 * goal], means[goal], deviations[goal]);
+      volume *= weighted_below(box[2 * goal + 1], frontier->spans[goal].fringe, means[goal], deviations[goal]) -
+                weighted_below(box[2 * goal], frontier->spans[goal].fringe, means[goal], deviations[goal]);
     gain += volume;
   }
   return gain;

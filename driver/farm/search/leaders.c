@@ -6,9 +6,8 @@
 
 enum { LEAST_LEADERS = 12, FAR_ONE_IN = 4 };
 // Shares of the range of a goal's costs.
-static const double BOUND_MARGIN =
-    0.1;                         // by which a design may be worse than the whole front in one goal, and still gain
-static const double BLUR = 0.05; // within which a trial is near to joining the front
+static const double MARGIN = 0.06; // beyond the ends of the front, where its fringe begins
+static const double BLUR = 0.05;   // within which a trial is near to joining the front
 
 typedef struct {
   double key;
@@ -56,22 +55,30 @@ static double range_of(const History *history, size_t goal) {
   return range > 0 ? range : 1;
 }
 
+static GoalSpan find_span(const History *history, size_t goal) {
+  double margin = MARGIN * range_of(history, goal);
+  double worst =
+      fmax(history_cost(history, goal, history->least[goal]), history_cost(history, goal, history->most[goal]));
+  GoalSpan span = {.floor = worst, .fringe = -INFINITY, .bound = worst + 2 * margin};
+  for (size_t i = 0; i < history->front.count; i++) {
+    double cost = history_cost(history, goal, history->trials.items[history->front.items[i]].numbers[goal]);
+    span.floor = fmin(span.floor, cost - margin);
+    span.fringe = fmax(span.fringe, cost + margin);
+  }
+  return span;
+}
+
 static Frontier find_frontier(Arena *arena, const History *history) {
   size_t width = history->targets.goal_count;
-  double *floor = arena_alloc(arena, width, sizeof *floor);
-  double bound[SEARCH_GOAL_LIMIT] = {0};
+  GoalSpan *spans = arena_alloc(arena, width, sizeof *spans);
+  for (size_t goal = 0; goal < width; goal++) spans[goal] = find_span(history, goal);
+  Frontier frontier = frontier_start(arena, width, spans);
   double costs[SEARCH_GOAL_LIMIT] = {0};
   Shortlist front = shortlist_start(arena, history->front.count + 1);
   for (size_t i = 0; i < history->front.count; i++) {
     find_costs(history, history->front.items[i], costs);
     shortlist_offer(&front, costs[0], history->front.items[i]);
-    for (size_t goal = 0; goal < width; goal++) {
-      double margin = BOUND_MARGIN * range_of(history, goal);
-      if (!i || costs[goal] - margin < floor[goal]) floor[goal] = costs[goal] - margin;
-      if (!i || costs[goal] + margin > bound[goal]) bound[goal] = costs[goal] + margin;
-    }
   }
-  Frontier frontier = frontier_start(arena, width, floor, bound);
   shortlist_sort(&front);
   for (size_t i = 0; i < front.count; i++) {
     find_costs(history, front.items[i].trial, costs);
