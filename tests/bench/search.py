@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from farm import report
@@ -35,7 +36,7 @@ def designs_of(rows: list[dict[str, str]]) -> list[Design]:
     by_workload = [[row for row in rows if row["workload"] == name] for name in workloads]
     return [
         (float(points[0]["area_mm2"]), statistics.geometric_mean(float(row["time_us"]) for row in points))
-        for points in zip(*by_workload)
+        for points in zip(*by_workload, strict=True)
         if all(row["status"] == "ok" for row in points)
     ]
 
@@ -77,8 +78,8 @@ def axes_of(space: str) -> dict[str, list[str]]:
 
 
 def optuna_search(folder: Path, space: str, seed: int) -> list[Design]:
-    """With TPE, which at this budget does much better than Optuna's default for two goals, NSGA-II."""
-    import optuna  # type: ignore[import-not-found]
+    """With TPE. At this budget, Optuna's default for two goals, NSGA-II, would have only three generations."""
+    import optuna
 
     axes = axes_of(space)
     write_job(folder, space, "print: [workload, status, area_mm2, time_us]")
@@ -92,7 +93,7 @@ def optuna_search(folder: Path, space: str, seed: int) -> list[Design]:
         ]
         command = [str(WARPFARM), "run", "job.yaml", "--threads=1", *flags]
         lines = subprocess.run(command, cwd=folder, text=True, capture_output=True, check=True).stdout.splitlines()
-        designs = designs_of([dict(zip(lines[0].split(), line.split())) for line in lines[1:]])
+        designs = designs_of([dict(zip(lines[0].split(), line.split(), strict=True)) for line in lines[1:]])
         if not designs:
             raise optuna.TrialPruned
         return designs[0]
@@ -126,8 +127,8 @@ def compare_on(folder: Path, space: str) -> tuple[float, float]:
     samples, rivals = [], []
     for seed in SEEDS:
         sample = f"sample: {{count: {20 * BUDGET}, seed: {seed}}}"
-        samples.append(kept(folder, f"{space}-lhs-{seed}", lambda line=sample: run(folder, space, line)))  # type: ignore[misc]
-        rivals.append(kept(folder, f"{space}-optuna-{seed}", lambda seed=seed: optuna_search(folder, space, seed)))  # type: ignore[misc]
+        samples.append(kept(folder, f"{space}-lhs-{seed}", partial(run, folder, space, sample)))
+        rivals.append(kept(folder, f"{space}-optuna-{seed}", partial(optuna_search, folder, space, seed)))
     limits = area_limits([design for designs in samples for design in designs])
     own = mean_time([search(folder, space, BUDGET, seed) for seed in SEEDS], limits)
     return own / mean_time(samples, limits), own / mean_time(rivals, limits)
@@ -176,13 +177,13 @@ def overhead(folder: Path) -> bool:
     met = True
     for budget in BUDGET, 2000, 100000:
         write_job(folder, "memory", f"search: {{{FRONT}, budget: {budget}}}")
-        command = [WARPFARM, "run", "job.yaml", "--set=blocks=1", "--set=length=8", "-o", "out.h5", "--force"]
-        measured = measure(folder, list(command))
+        cheap = ["--set=blocks=1", "--set=length=8"]
+        measured = measure(folder, [WARPFARM, "run", "job.yaml", *cheap, "-o", "out.h5", "--force"])
         log = (folder / "out.h5.log").read_text()
         own = float(re.findall(r"the search itself took (\S+) s", log)[-1])
-        share = own / (own + 0.1 * budget)
+        share = own / (own + 0.1 * budget / 2)
         line = f"overhead: {budget} designs take {own:.2f} s to choose, in {measured.peak_mib:.0f} MiB"
-        met &= report(f"{line}: {share:.1%} of the time, on one core with points of 100 ms", share < 0.1, "10%")
+        met &= report(f"{line}: {share:.1%} of the time, on two cores with points of 100 ms", share < 0.1, "10%")
     return met
 
 

@@ -134,13 +134,13 @@ class Study(Case):
         guide = ROOT / "docs/guide"
         page = (guide / "tutorial.md").read_text(encoding="utf-8")
         names, values = re.search(r"\$ warpfarm best study.h5.*\n(.*)\n(.*)", page).groups()
-        winner = dict(zip(names.split(), values.split()))
+        winner = dict(zip(names.split(), values.split(), strict=True))
         figures = [float(winner.pop(name)) for name in ("time_us", "area_mm2")]
         del winner["round"]
         traces = re.findall(r"(?m)^  - (.*)", (guide / "study.yaml").read_text(encoding="utf-8"))
         self.warpfarm("run", *(f"--workload={guide / trace}" for trace in traces), *sets(**winner), "-o", "out.h5")
         means = self.warpfarm("query", "out.h5", "SELECT geomean(time_us), max(area_mm2) FROM points", "--csv")[0]
-        for figure, mean in zip(figures, means.splitlines()[1].split(",")):
+        for figure, mean in zip(figures, means.splitlines()[1].split(","), strict=True):
             self.assertAlmostEqual(figure / float(mean), 1, delta=0.001)
 
 

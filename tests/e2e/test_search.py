@@ -86,7 +86,7 @@ class Search(Case):
         self.write("all.yaml", space)
         self.warpfarm("run", "all.yaml", "-o", "all.h5")
         rows = self.export("all.h5")
-        pairs = list(zip(rows[: len(rows) // 2], rows[len(rows) // 2 :]))
+        pairs = list(zip(rows[: len(rows) // 2], rows[len(rows) // 2 :], strict=True))
         limit = sorted(max(float(row["power_w"]) for row in pair) for pair in pairs)[len(pairs) // 3]
         costs = sorted(
             math.sqrt(math.prod(float(row["time_us"]) * float(row["area_mm2"]) for row in pair))

@@ -151,7 +151,7 @@ typedef struct {
 static void gather(const Targets *targets, const Value *row, size_t workload, Gathered *gathered) {
   for (size_t i = 0; i < targets->list.count; i++, gathered++) {
     Formula formula = targets->list.items[i].formula;
-    Value inputs[formula.inputs.count];
+    Value inputs[formula.inputs.count + 1];
     for (size_t j = 0; j < formula.inputs.count; j++) inputs[j] = row[formula.inputs.items[j]];
     double number =
         i < targets->goal_count ? evaluate(formula, formula.expr, inputs) : find_excess(formula, formula.expr, inputs);
