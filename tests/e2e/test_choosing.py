@@ -1,9 +1,9 @@
 """`query`, `best` and the end of `run`, against answers worked out here from the exported rows."""
 
 import csv
+import re
 import shlex
 import statistics
-import re
 import unittest
 
 import h5py
