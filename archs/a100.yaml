@@ -62,8 +62,10 @@ shuffle_latency: 24           # estimate: as on Hopper
 l1_kib: 192                   # [AB]
 l1_unified: 1                 # [AB]
 l1_latency: 33                # [RRZE]
-l1_reuse_bonus: 14            # estimate: as on Hopper
+carveout_step_kib: 8          # estimate: as on Volta and cc 8.6
+l1_protection: 2              # estimate: fitted to the cache benchmark of [RRZE] on an A40
 loads_in_flight: 1792         # estimate: as on Hopper
+sectors_in_flight: 1024       # estimate: fitted to the L2 benchmark of [RRZE]; also the link's width times dram_latency
 store_drain_latency: 25       # estimate: as on Hopper
 
 crossbar_bytes_per_clock: 64  # estimate
@@ -92,6 +94,6 @@ dram_refresh_latency: 300     # estimate: about the time that Hopper takes
 
 transistor_density: 65        # estimate: TSMC 7 nm
 dram_mm2_per_gbps: 0.035      # estimate: HBM2e
-static_w_per_mm2: 0.09        # estimate
-energy_scale: 1.1             # estimate
-dram_pj_per_byte: 60          # estimate: HBM2e
+static_w_per_mm2: 0.104       # estimate: fitted to the roofline benchmark of [RRZE], on a board with 40 GB
+energy_scale: 0.78            # estimate: fitted likewise
+dram_pj_per_byte: 34          # estimate: fitted likewise

@@ -25,6 +25,7 @@ tensor_lanes: 512             # [WP]
 tensor_fp64_cost: 256         # estimate: no faster than the FP64 lanes
 
 l1_bytes_per_clock: 64        # [H25] also [RRZE]
+l1_bank_bytes_per_clock: 128  # [RRZE] each pass of a conflict takes one cycle
 shared_latency: 24            # [H25]
 l1_kib: 128                   # [RRZE]
 
@@ -45,6 +46,6 @@ dram_refresh_latency: 160     # estimate: what the rate of a stream leaves for i
 
 transistor_density: 45        # estimate: Samsung 8 nm
 dram_mm2_per_gbps: 0.08       # estimate: GDDR6
-static_w_per_mm2: 0.13        # estimate
+static_w_per_mm2: 0.195       # estimate: fitted to the roofline benchmark of [RRZE]
 energy_scale: 1               # estimate
-dram_pj_per_byte: 100         # estimate: GDDR6
+dram_pj_per_byte: 60          # estimate: GDDR6

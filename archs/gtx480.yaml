@@ -69,7 +69,7 @@ dram_latency: 513             # [V16]
 dram_gbps: 177                # [V10]
 dram_channels: 6              # estimate: one for each 64 pins
 dram_efficiency: 0.9          # estimate
-dram_row_bytes_lost: 20       # estimate: as on Maxwell
+dram_row_bytes_lost: 20       # estimate
 dram_turn_bytes_lost: 24      # estimate: as on Hopper
 dram_refresh_latency: 300     # estimate: about the time that Hopper takes
 

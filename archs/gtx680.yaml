@@ -67,7 +67,7 @@ dram_latency: 301             # [V16]
 dram_gbps: 192                # estimate: the product's specification
 dram_channels: 8              # estimate: one for each 32 pins
 dram_efficiency: 0.8          # [V16] 154 GB/s
-dram_row_bytes_lost: 20       # estimate: as on Maxwell
+dram_row_bytes_lost: 20       # estimate
 dram_turn_bytes_lost: 0       # [V16] a vector add is as fast as a read
 dram_refresh_latency: 300     # estimate: about the time that Hopper takes
 

@@ -30,7 +30,7 @@ fp32_latency: 6               # [V16]
 int_lanes: 128                # [PG]
 int_latency: 6                # [MAXAS]
 int_shares: fp32              # [MAXAS] the two do not pair
-imul_lanes: 32                # [CLP] a 32-bit multiply is a sequence of XMAD instructions
+imul_lanes: 43                # [MIX] a 32-bit multiply-add is three XMAD instructions
 imul_latency: 13              # estimate: three XMAD, of which two overlap
 imul_shares: fp32             # estimate
 shift_lanes: 64               # [PG]
@@ -67,7 +67,7 @@ dram_latency: 368             # [V16]
 dram_gbps: 224                # [MC]
 dram_channels: 8              # estimate: one for each 32 pins
 dram_efficiency: 0.94         # [V16] from the peak rate of strided loads
-dram_row_bytes_lost: 20       # estimate: the random loads of [V16] ask for 80, which would slow streams too
+dram_row_bytes_lost: 80       # estimate: fitted to the random loads of [V16]
 dram_turn_bytes_lost: 24      # estimate: as on Hopper
 dram_refresh_latency: 300     # estimate: about the time that Hopper takes
 

@@ -30,5 +30,5 @@ dram_turn_bytes_lost: 80      # estimate: fitted to the scale kernel of [RRZE]
 transistor_density: 110       # estimate: TSMC 4N
 dram_mm2_per_gbps: 0.065      # estimate: GDDR6
 tensor_counted_share: 0.5     # [WP] the die is the L40S's
-static_w_per_mm2: 0.15        # estimate
+static_w_per_mm2: 0.195       # estimate: as on the A40, and nearly as on the H100
 energy_scale: 0.6             # estimate

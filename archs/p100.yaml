@@ -15,7 +15,7 @@ shared_kib: 64                # [OCC]
 schedulers: 2                 # [WP]
 fp32_lanes: 64                # [PG]
 int_lanes: 64                 # [PG]
-imul_lanes: 16                # estimate: half of GP104's
+imul_lanes: 21                # estimate: half of GP104's
 shift_lanes: 32               # [PG]
 compare_lanes: 32             # [PG]
 fp16_lanes: 64                # [PG]

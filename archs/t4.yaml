@@ -18,8 +18,10 @@ sfu_latency: 15               # [J19]
 uniform_lanes: 64             # estimate: one instruction in 2 cycles per scheduler
 
 l1_bytes_per_clock: 64        # [J19]
+l1_bank_bytes_per_clock: 128  # estimate: as on cc 8.6
 shuffle_lanes: 16             # [PG]
 l1_kib: 96                    # [J19]
+carveout_step_kib: 32         # [OCC] shared memory takes 32 or 64 KiB
 l1_latency: 32                # [J19]
 
 clusters: 5                   # estimate: the product's specification
@@ -38,4 +40,4 @@ dram_refresh_latency: 300     # estimate: about the time that Hopper takes
 dram_mm2_per_gbps: 0.12       # estimate: GDDR6
 static_w_per_mm2: 0.06        # estimate
 energy_scale: 1.1             # estimate
-dram_pj_per_byte: 100         # estimate: GDDR6
+dram_pj_per_byte: 60          # estimate: GDDR6

@@ -58,8 +58,10 @@ shuffle_latency: 22           # estimate
 l1_kib: 128                   # [J18]
 l1_unified: 1                 # [J18]
 l1_latency: 28                # [RRZE]
-l1_reuse_bonus: 14            # estimate: as on Hopper
+carveout_step_kib: 8          # [RRZE] 120 KiB all hit
+l1_protection: 1.75           # estimate: fitted to the cache benchmark of [RRZE]
 loads_in_flight: 1792         # estimate: as on Hopper
+sectors_in_flight: 1024       # estimate: as on the A100
 store_drain_latency: 25       # estimate: as on Hopper
 
 crossbar_bytes_per_clock: 64  # estimate

@@ -38,6 +38,7 @@ static const double WAY = 0.01;          // reads and compares a tag; TAG_BANK a
 static const double CROSSPOINT = 0.05;   // joins a register port to an operand bus: 1,024 bits, at 50 transistors each
 static const double WARP_SELECT = 0.034; // lets one more scheduler choose a warp: a quarter of a SLOT
 enum { OPERAND_BUSES = 4 };              // of a dispatch port: three sources and a result
+static const double BANKS_SHARE = 0.5;   // of the size of a byte of L1's data path
 
 // Guesses at the bytes of an entry of each queue or buffer. They cost what the SM's other memory does.
 enum {
@@ -91,6 +92,7 @@ static double sm_size(const Machine *m) {
   double slots = (double)m->threads_per_sm / WARP_LANES + (double)m->blocks_per_sm;
   int64_t link_bytes = m->crossbar_bytes_per_clock + m->crossbar_write_bytes_per_clock;
   double path_bytes = (double)(4 * m->ldst_lanes + m->l1_bytes_per_clock + link_bytes);
+  path_bytes += BANKS_SHARE * (double)(machine_bank_bytes(m) - m->l1_bytes_per_clock);
   double tag_bank = TAG_BANK + WAY * (double)(m->l1_ways - USUAL_L1_WAYS);
   return arithmetic_size(m) + SM_MEMORY_KIB * sm_memory_kib(m) + (double)m->schedulers * scheduler_size(m) +
          SLOT * slots + SM_PATH_BYTE * path_bytes + tag_bank * (double)m->l1_tags_per_clock + SM_REST;

@@ -78,6 +78,12 @@ static inline uint32_t machine_sub_core_schedulers(const Machine *machine) {
   return machine->warp_binding == BINDING_NONE ? (uint32_t)machine->schedulers : 1;
 }
 
+// Per cycle. The banks are never narrower than the data path behind them.
+static inline int64_t machine_bank_bytes(const Machine *machine) {
+  bool are_wider = machine->l1_bank_bytes_per_clock > machine->l1_bytes_per_clock;
+  return are_wider ? machine->l1_bank_bytes_per_clock : machine->l1_bytes_per_clock;
+}
+
 // L2's clock as a multiple of the arch's own.
 static inline double machine_l2_speed(const Machine *machine) {
   return machine->l2_clock_mhz / machine->reference_l2_clock_mhz;

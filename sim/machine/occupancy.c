@@ -54,14 +54,15 @@ static uint64_t shared_room_bytes(const Machine *machine, const char **param) {
   return (uint64_t)kib * KIB;
 }
 
-// An H100's driver sets aside about twice what the resident blocks need, in eighths of the array and one at least.
+// An H100's driver sets aside about twice what the resident blocks need, in whole steps and one at least.
 // That margin takes at most half of what the blocks leave, so that a small array keeps a cache.
 static uint32_t cache_kib(const Machine *machine, uint64_t needed_bytes, uint64_t room_bytes) {
   if (!machine->l1_unified || !machine->l1_kib) return (uint32_t)machine->l1_kib;
   uint64_t array = (uint64_t)machine->l1_kib * KIB;
   uint64_t carveout = (uint64_t)machine->carveout_kib * KIB;
   if (!carveout) {
-    uint64_t wanted = round_up(max64(2 * needed_bytes, 1), array / CARVEOUT_STEPS);
+    uint64_t step = machine->carveout_step_kib ? (uint64_t)machine->carveout_step_kib * KIB : array / CARVEOUT_STEPS;
+    uint64_t wanted = round_up(max64(2 * needed_bytes, 1), step);
     carveout = min64(min64(wanted, (array + needed_bytes) / 2), room_bytes);
   }
   return (uint32_t)((array - min64(carveout, array)) / KIB);

@@ -81,7 +81,7 @@ class Papers(Case):
         )
 
         self.assertGreater(max(gains), 2 * max(gains[0], gains[-1]), "neither few warps nor all are best")
-        self.assertLess(min(gains), 1)
+        self.assertTrue(2 * misses[-3] < misses[-2] < 0.5, "32 warps overflow L1, and keep most of their hits")
         self.assertGreater(self.ratio("l1_miss_sectors", everyone | {"policy": "lrr"}, policy="gto"), 1)
 
     @unittest.skipIf(SANITIZED, "its grids are large")

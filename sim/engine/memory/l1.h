@@ -1,4 +1,5 @@
-// The tags of one SM's L1: lines of four sectors, in sets. Its native rule evicts the least recently used line.
+// The tags of one SM's L1: lines of four sectors, in sets. Its native rule evicts the least recently used line,
+// except in a loop that is a little too long for the cache, of which l1_protection keeps a part.
 // A sector that is on its way holds the number of the request that fills it. It cannot hold a time, since L2 may not
 // have served that request yet.
 #pragma once
@@ -31,8 +32,10 @@ typedef struct {
   uint16_t *used_ways; // of each set; the other ways hold no line
   uint32_t set_count;
   uint32_t ways;
-  uint32_t clock;       // goes up by L1_TICK for each line that comes in, and wraps round
+  uint32_t clock;       // goes up by L1_TICK for each line that comes in, and by hit_tick; it wraps round
   uint32_t reuse_bonus; // how much older a line counts until it has been hit
+  uint32_t protection;  // the age below which a line is protected
+  uint32_t hit_tick;    // what a hit adds to the clock: L1_TICK with protection, and otherwise 0
   bool is_usual;        // it has the usual ways and the native rule
   HighTags high_tags;
   Replacer replacer;
@@ -63,6 +66,8 @@ static inline void l1_resize(L1 *l1, const Machine *machine, uint32_t size_kib) 
   l1->set_count = set_count;
   l1->ways = ways;
   l1->reuse_bonus = (uint32_t)machine->l1_reuse_bonus * set_count * L1_TICK;
+  l1->protection = (uint32_t)(machine->l1_protection * set_count * ways) * L1_TICK;
+  l1->hit_tick = l1->protection ? L1_TICK : 0;
   l1->is_usual = ways == USUAL_L1_WAYS && !l1->replacer.worth;
   memset(l1->used_ways, 0, set_count * sizeof *l1->used_ways);
 }
@@ -89,10 +94,23 @@ HOT uint32_t l1_tag_bank(Line line) {
 HOT uint32_t l1_sectors(L1Entry entry) { return *entry.state & ALL_SECTORS; }
 HOT uint32_t l1_arriving_sectors(L1Entry entry) { return *entry.state >> L1_ARRIVING_SHIFT & ALL_SECTORS; }
 
+HOT uint32_t l1_age(const L1 *l1, L1State state) { return l1->clock - (state - state % L1_TICK); }
+
+APART uint32_t l1_last_used(const L1 *l1, const L1State *states) {
+  uint32_t youngest = 0;
+  for (uint32_t way = 1; way < l1->ways; way++)
+    if (l1_age(l1, states[way]) < l1_age(l1, states[youngest])) youngest = way;
+  return youngest;
+}
+
+// A line is protected for some lookups after its use. If even the oldest is, the set is taken to be in a loop that is a
+// little too long for it. The line that such a loop needs last is the one that it has just used.
 HOT uint32_t l1_choose_victim(L1 *l1, uint32_t index, uint32_t ways, bool is_native) {
   if (l1->used_ways[index] < ways) return l1->used_ways[index]++;
   if (!is_native) return replacer_choose_victim(&l1->replacer, index, ways);
-  return search_least_from(l1_set_at(l1, index, ways).states, ways, l1->clock + L1_TICK);
+  const L1State *states = l1_set_at(l1, index, ways).states;
+  uint32_t oldest = search_least_from(states, ways, l1->clock + L1_TICK);
+  return l1_age(l1, states[oldest]) < l1->protection ? l1_last_used(l1, states) : oldest;
 }
 
 // Only a use of a sector that the line had counts as a hit, which lets lines that were useful once outlast new ones for
@@ -107,8 +125,8 @@ HOT L1Entry l1_touch_as(L1 *l1, Line line, uint32_t sectors, uint32_t ways, bool
   if (!found) {
     way = l1_choose_victim(l1, index, ways, is_native);
     tags_set(tags, way, line);
-    l1->clock += L1_TICK;
   }
+  l1->clock += found ? l1->hit_tick : L1_TICK;
   if (!is_native) replacer_note_lookup(&l1->replacer, tags.first + way, found);
   set.states[way] = (l1->clock - only_if(!(held & sectors), l1->reuse_bonus)) | held;
   return (L1Entry){&set.states[way], set.fills[way]};

@@ -64,7 +64,7 @@ HOT L2Place l2_locate(const L2 *l2, Line line, uint32_t near_half) {
   uint32_t line_in_page = line % L2_PAGE_LINES;
   uint32_t home_half = (page + place_by_hash(page / 2, 2)) & (l2->halves - 1);
   uint32_t line_in_half = (page >> (l2->halves - 1)) * L2_PAGE_LINES + line_in_page;
-  uint32_t slice = place_evenly(line_in_half / L2_SLICE_LINES + (home_half << 30), l2->slice_count);
+  uint32_t slice = place_in_turn(line_in_half / L2_SLICE_LINES + (home_half << 30), l2->slice_count);
   // The lines of a page go to neighbouring sets.
   uint32_t set = place_by_hash(~page, l2->set_count) + line_in_page;
   if (RARELY(set >= l2->set_count)) set %= l2->set_count;

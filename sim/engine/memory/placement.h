@@ -21,6 +21,13 @@ static inline uint32_t place_evenly(uint64_t number, uint32_t count) {
   return place - (place >= count ? count : 0);
 }
 
+// Each aligned run of `count` numbers goes to all of 0 .. count - 1. Where a run starts is hashed. Even a small array
+// so loads all places alike.
+static inline uint32_t place_in_turn(uint64_t number, uint32_t count) {
+  uint32_t place = (uint32_t)number % count + place_by_hash((uint32_t)number / count, count);
+  return place - (place >= count ? count : 0);
+}
+
 // A number's own share of a spread of latencies, from 0 to `spread`.
 static inline Cycle hashed_delay(uint64_t number, Cycle spread) {
   return (Cycle)((__uint128_t)mix32((uint32_t)number) * (spread + 1) >> 32);

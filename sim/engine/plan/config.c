@@ -40,7 +40,8 @@ static void configure_ldst(LdstConfig *config, const Machine *machine) {
   config->address_time = fine_duration((double)(WARP_LANES * machine->schedulers), (double)machine->ldst_lanes);
   config->warp_address_time = fine((Cycle)machine->ldst_warp_interval);
   config->wavefront_time = wavefront_time;
-  config->replay_time = max64(fine((Cycle)machine->wavefront_latency), wavefront_time);
+  config->bank_time = fine_duration(LINE_BYTES, (double)machine_bank_bytes(machine));
+  config->replay_time = max64(fine((Cycle)machine->wavefront_latency), config->bank_time);
   config->shuffle_time = machine->shuffle_lanes
                              ? max64(fine_duration(WARP_LANES, (double)machine->shuffle_lanes), wavefront_time)
                              : 2 * wavefront_time;

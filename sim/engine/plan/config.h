@@ -22,7 +22,8 @@ typedef struct {
   uint32_t queue_length;
   Fine address_time;               // of an instruction on its scheduler's address lanes
   Fine warp_address_time;          // between two memory instructions of one warp
-  Fine wavefront_time;             // of one pass through the banks, on the data path
+  Fine wavefront_time;             // of a word for each lane, on the data path
+  Fine bank_time;                  // of one pass through the banks; at most wavefront_time
   Fine replay_time;                // of each further pass, in an access's latency
   Fine shuffle_time;               // on the data path
   Fine miss_queue_time;            // the backlog on the link to L2 that does not hold up the tags

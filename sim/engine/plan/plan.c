@@ -164,6 +164,7 @@ static RequestKind request_kind_of(const Instruction *instruction) {
 
 static void plan_access(const Planner *planner, Op *op) {
   const Instruction *instruction = planner->instruction;
+  op->lane_words = (uint8_t)max32(instruction->width / 4U, 1);
   op->is_local = class_space(op->kind) == MEMORY_LOCAL;
   op->uses_l1 = op->is_local || (planner->machine->l1_caches_global && !(instruction->flags & FLAG_BYPASS_L1));
   op->is_timed = op->kind == CLASS_GLOBAL_LOAD && is_general(instruction->result);

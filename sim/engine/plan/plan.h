@@ -52,6 +52,7 @@ typedef struct {
   bool fetches_line;    // a miss in L2 fetches all of its line
   bool is_local;        // it accesses local memory
   bool is_timed;        // it counts for load_latency
+  uint8_t lane_words;   // that a lane of an access moves; 1 at least
   uint8_t request_kind; // the RequestKind that it sends to L2
 } Op;
 

@@ -23,7 +23,7 @@ HOT uint64_t access_send_read(L1Access *access, Line line, uint32_t sectors) {
   Sm *sm = access->sm;
   uint64_t request = link_send_read(&sm->link, RING_READS, access->start, line, sectors);
   if (RARELY(access->op->fetches_line)) sm->link.outbox.items[sm->link.outbox.count - 1].fetches_line = true;
-  sm->link.reads.limit = sm->read_limits[access->op->copies_past_l1];
+  sm->link.reads.limit = sm->read_limits[access->op->copies_past_l1][count_sectors(sectors)];
   sm->worker->counters.l1_miss_sectors += count_sectors(sectors);
   sm->worker->link_flits++;
   access_await(access, request, RING_READS);

@@ -99,6 +99,19 @@ void sm_begin_round(Sm *sm, Bulk *round_memory, Cycle start) {
   sm->residency.activity.from = NEVER;
 }
 
+// A copy past L1 takes none of its lines. The sectors in flight are counted as if all reads were as large as the last.
+static void set_read_limits(Sm *sm) {
+  const Machine *machine = sm_machine(sm);
+  for (uint32_t sectors = 1; sectors <= LINE_SECTORS; sectors++) {
+    uint32_t most = (uint32_t)machine->loads_in_flight;
+    if (machine->sectors_in_flight) most = min32(most, max32((uint32_t)machine->sectors_in_flight / sectors, 1));
+    sm->read_limits[true][sectors] = (uint16_t)most;
+    sm->read_limits[false][sectors] =
+        (uint16_t)(machine->l1_caches_global ? min32(most, l1_miss_limit(&sm->l1)) : most);
+  }
+  sm->link.reads.limit = sm->read_limits[false][1];
+}
+
 void sm_set_cache(Sm *sm, Bulk *run_memory, uint32_t size_kib) {
   const Machine *machine = sm_machine(sm);
   assert(!sm->residency.taken[LIMIT_BLOCKS] && size_kib <= machine->l1_kib);
@@ -111,8 +124,5 @@ void sm_set_cache(Sm *sm, Bulk *run_memory, uint32_t size_kib) {
     assert(ring_size(&sm->link.reads) <= L1_AGE_LIMIT);
   }
   l1_resize(&sm->l1, machine, size_kib);
-  uint32_t most = (uint32_t)machine->loads_in_flight;
-  sm->read_limits[true] = most;
-  sm->link.reads.limit = sm->read_limits[false] =
-      machine->l1_caches_global ? min32(most, l1_miss_limit(&sm->l1)) : most;
+  set_read_limits(sm);
 }

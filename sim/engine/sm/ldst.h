@@ -54,6 +54,11 @@ HOT Fine ldst_use_tags(Sm *sm, Cycle now, uint32_t cycles) {
   return book(&sm->ldst.tags_free, unblocked, fine(cycles));
 }
 
+// The banks and the way to the registers work side by side. A conflict adds passes through the banks, but no data.
+HOT Fine ldst_data_time(const LdstConfig *config, const Op *op, uint32_t wavefronts) {
+  return max64(wavefronts * config->bank_time, min32(wavefronts, op->lane_words) * config->wavefront_time);
+}
+
 // Returns the cycle in which the instruction's turn comes.
 HOT Cycle ldst_use_data_path(Sm *sm, Warp *warp, Cycle now, Fine duration) {
   Fine turn = book(&sm->ldst.data_path_free, fine(now), duration);
@@ -76,7 +81,7 @@ HOT Cycle ldst_issue_shared(Sm *sm, Warp *warp, const Op *op, Cycle now, Fine ad
     uint32_t passes = access_wavefronts(*ldst_take_access(sm, warp, PATH_SHARED));
     sm->worker->counters.shared_wavefronts += passes;
     wavefronts = max32(passes, 1); // an access with no active lane takes its turn all the same
-    duration = wavefronts * config->wavefront_time;
+    duration = ldst_data_time(config, op, wavefronts);
   }
   Cycle start = max64(cycle_of(addressed), ldst_use_data_path(sm, warp, now, duration));
   Cycle ready = start + ldst_latency(config, op, wavefronts);
@@ -118,7 +123,7 @@ HOT Cycle ldst_issue_global(Sm *sm, Warp *warp, const Op *op, Path path, Cycle n
   bool has_sent = sm->link.out_free != link_free;
   if (has_sent) ldst_note_sent(sm, warp, path);
   bool has_data = wait_cycle(answers) <= now;
-  if (has_data) start = max64(start, ldst_use_data_path(sm, warp, now, wavefronts * config->wavefront_time));
+  if (has_data) start = max64(start, ldst_use_data_path(sm, warp, now, ldst_data_time(config, op, wavefronts)));
 
   warp->queue_done = start + tag_cycles - 1;
   Cycle hit_cycle = warp->queue_done + ldst_latency(config, op, wavefronts);
@@ -174,9 +179,9 @@ HOT void ldst_note_all_loads_back(Sm *sm, Warp *warp, Cycle ready) {
 HOT void ldst_complete_load(Sm *sm, const PendingLoad *load, Cycle now) {
   const Op *op = load->op;
   Warp *warp = sm_warp(sm, load->warp_slot);
-  Fine wavefront_time = sm_ldst_config(sm)->wavefront_time;
-  Cycle turn = ldst_use_data_path(sm, warp, now, load->wavefronts * wavefront_time);
-  Cycle ready = max64(load->hit_cycle, turn + cycle_of((load->wavefronts - 1) * wavefront_time));
+  Fine duration = ldst_data_time(sm_ldst_config(sm), op, load->wavefronts);
+  Cycle turn = ldst_use_data_path(sm, warp, now, duration);
+  Cycle ready = max64(load->hit_cycle, turn + cycle_of(duration - sm_ldst_config(sm)->wavefront_time));
   sm->worker->counters.load_cycles += op->is_timed ? ready - load->hit_cycle : 0;
   warp->done = max64(warp->done, ready);
   for (uint32_t i = 0; i < op->result_count; i++)

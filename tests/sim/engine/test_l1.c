@@ -1,6 +1,8 @@
 // The load/store unit and L1, against answers worked out by hand. latencies.h explains the machine and the indexes.
 #include "tests/sim/engine/latencies.h"
 
+#include <stdio.h>
+
 #define ONE_SET "l1_kib=1 " // of eight lines
 
 // Instructions leave the queue in cycles 0, 4, 8, 12 and 16. One may enter when the one two before it has left.
@@ -49,6 +51,41 @@ static void lines_in_one_tag_bank_are_looked_up_in_turn(void **state) {
   assert_int_equal(ready_cycle("b = load x[33 * lane]", "warmup=1 l1_tags_per_clock=1"), 30 + 32 - 1);
   // The next instruction has to wait for the tags.
   assert_int_equal(ready_cycle("a = load x[33 * lane]\nb = load x[0]", "warmup=1"), 32 / 4 + 30);
+}
+
+// For how long an access keeps the data path from a second warp's, which goes to another scheduler.
+static uint64_t data_path_cycles(const char *access, const char *settings) {
+  char code[256];
+  snprintf(code, sizeof code,
+           "reg double e\nshared double wide[512]\nif warp == 0 {\n%s\n} else {\nb = load tile[0]\nd = fp32 b\n}",
+           access);
+  run(kernel_of("warps = 2", code), settings);
+  return issues[issue_count - 1].cycle - 20;
+}
+
+// The way to the registers takes 2 cycles for a word of each lane, and the banks 1 cycle for a pass.
+static void banks_that_are_wider_than_the_data_path_hide_conflicts(void **state) {
+  (void)state;
+  const char *wide = "schedulers=2 ldst_lanes=64 warmup=1 l1_bytes_per_clock=64 l1_bank_bytes_per_clock=128";
+  assert_int_equal(data_path_cycles("a = load tile[lane]", wide), 2);
+  assert_int_equal(data_path_cycles("a = load tile[2 * lane]", wide), 2);
+  assert_int_equal(data_path_cycles("a = load tile[32 * lane]", wide), 32);
+  assert_int_equal(data_path_cycles("a = load x[8 * lane]", wide), 8);
+  assert_int_equal(data_path_cycles("e = load wide[lane]", wide), 4);
+  assert_int_equal(data_path_cycles("e = load wide[4 * lane]", wide), 8);
+  assert_int_equal(data_path_cycles("a = load tile[32 * lane]", "schedulers=2 ldst_lanes=64 l1_bytes_per_clock=64"),
+                   64);
+}
+
+// 16 sectors are 4 whole lines, or 16 reads of one sector. The next load waits for the first answer.
+static void the_sectors_in_flight_limit_wide_reads_sooner(void **state) {
+  (void)state;
+  run_warp("unroll i < 20 {\nr[i] = load x[32 * i + lane]\n}", "sectors_in_flight=16");
+  assert_int_equal(issues[3].cycle, 3);
+  assert_int_equal(issues[4].cycle, 300);
+  run_warp("unroll i < 20 {\nr[i] = load x[32 * i]\n}", "sectors_in_flight=16");
+  assert_int_equal(issues[15].cycle, 15);
+  assert_int_equal(issues[16].cycle, 300);
 }
 
 // A hit takes 31 cycles in these chases, since the miss before it has the data path in the cycle of its issue.
@@ -182,6 +219,8 @@ int main(void) {
                                      ENGINE_TEST(shared_memory_and_l1_take_turns_on_one_data_path),
                                      ENGINE_TEST(a_miss_takes_the_data_path_when_its_data_arrive),
                                      ENGINE_TEST(lines_in_one_tag_bank_are_looked_up_in_turn),
+                                     ENGINE_TEST(banks_that_are_wider_than_the_data_path_hide_conflicts),
+                                     ENGINE_TEST(the_sectors_in_flight_limit_wide_reads_sooner),
                                      ENGINE_TEST(the_least_recently_used_line_goes_first),
                                      ENGINE_TEST(a_line_that_was_hit_outlasts_more_fills),
                                      ENGINE_TEST(the_lines_of_l1_limit_the_loads_in_flight),

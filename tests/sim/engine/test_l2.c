@@ -1,6 +1,8 @@
 // L2, against answers worked out by hand. latencies.h explains the machine and the indexes.
 #include "tests/sim/engine/latencies.h"
 
+#include <stdio.h>
+
 #define NO_L1 "l1_caches_global=0 "
 #define ONE_SET NO_L1 "l2_kib=2 " // of 16 lines
 
@@ -19,6 +21,16 @@ static void reads_of_one_slice_take_turns(void **state) {
   assert_int_equal(ready_cycle("a = load x[lane]\nb = load x[32]", NO_L1 "warmup=1 l2_bytes_per_clock=4"), 4 * 8 + 100);
   // However wide it is, a slice takes one request in each of its clocks.
   assert_int_equal(ready_cycle(one_slice, NO_L1 SLOW_L2 "warmup=1"), 3 * 10 + 100);
+}
+
+// Twelve neighbouring pieces of 512 bytes each find a slice free, though 12 is no power of two.
+static void neighbouring_lines_use_all_slices_before_any_twice(void **state) {
+  (void)state;
+  for (int first = 0; first < 48; first += 12) {
+    char load[64];
+    snprintf(load, sizeof load, "b = load x[128 * %d + 129 * lane] when lane < 12", first);
+    assert_int_equal(ready_cycle(load, NO_L1 "warmup=1 l2_slices=12 l2_bytes_per_clock=1"), 11 + 100);
+  }
 }
 
 // An L2 clock is 10 cycles here. The load waits for the slice, and hits what the store left.
@@ -204,6 +216,7 @@ int main(void) {
       ENGINE_TEST(the_latency_of_l2_follows_its_clock),
       ENGINE_TEST(an_l2_too_slow_for_any_run_ends_at_max_cycles),
       ENGINE_TEST(reads_of_one_slice_take_turns),
+      ENGINE_TEST(neighbouring_lines_use_all_slices_before_any_twice),
       ENGINE_TEST(a_write_holds_its_slice_for_a_clock_a_flit_and_at_least_one_and_a_half),
       ENGINE_TEST(atomics_on_one_word_follow_one_another),
       ENGINE_TEST(an_atomic_waits_for_the_last_one_on_its_sector),

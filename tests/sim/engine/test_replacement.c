@@ -10,6 +10,8 @@ typedef struct {
 
 static const Cache CACHES[] = {{"l1", "l1_kib=2"}, {"l2", "l1_caches_global=0 l2_kib=2"}};
 
+static bool is_l1(const Cache *cache) { return !strcmp(cache->name, "l1"); }
+
 // Not in the arena, which each new kernel empties.
 static const char *settings_of(const Cache *cache, int ways, const char *policy) {
   static char text[128];
@@ -20,7 +22,7 @@ static const char *settings_of(const Cache *cache, int ways, const char *policy)
 
 // Chases `lines`, and tells for each after the bar whether it hit (h) or missed (m).
 static const char *hits(const Cache *cache, int ways, const char *policy, const char *lines) {
-  long longest_hit = cache == &CACHES[0] ? 31 : 100;
+  long longest_hit = is_l1(cache) ? 31 : 100;
   const char *letters = "";
   for (char *rest = arena_printf(&arena, "%s", chase_lines(lines, settings_of(cache, ways, policy))); *rest;)
     letters = arena_printf(&arena, "%s%c", letters, strtol(rest, &rest, 10) <= longest_hit ? 'h' : 'm');
@@ -82,7 +84,7 @@ static void a_wide_set_finds_a_line_in_any_way(void **state) {
 static uint64_t misses_in_loop(const Cache *cache, const char *policy, int lines) {
   const char *code = arena_printf(&arena, "for i < 200 * %d {\nb = load x[32 * (i %% %d)] after b\n}", lines, lines);
   Counters counters = run_warp(code, settings_of(cache, 16, policy)).counters;
-  return cache == &CACHES[0] ? counters.l1_miss_sectors : counters.l2_miss_sectors;
+  return is_l1(cache) ? counters.l1_miss_sectors : counters.l2_miss_sectors;
 }
 
 // With 17 lines one is always out. A random victim is needed again after 1 to 16 loads, so one load in 8.5 misses.
@@ -94,6 +96,19 @@ static void only_random_keeps_most_of_a_loop_that_is_a_line_too_long(void **stat
     assert_int_equal(misses_in_loop(cache, "fifo", 17), 3400);
     assert_in_range(misses_in_loop(cache, "random", 17), 16 + 400 - 40, 16 + 400 + 40);
   }
+}
+
+// With 1.5 times 16 lines, a loop of up to 24 keeps all but the lines that it has just used. Of n lines, n - 16 then
+// miss in every n - 1 loads.
+static void protection_keeps_most_of_a_loop_up_to_its_length(void **state) {
+  (void)state;
+  const Cache protecting = {"l1", "l1_kib=2 l1_protection=1.5"};
+  assert_string_equal(hits(&protecting, 16, "native", "0..16 | 0 14 16 15"), "hhhm");
+  assert_in_range(misses_in_loop(&protecting, "native", 20), 16 + 3984 * 4 / 19, 16 + 3984 * 4 / 19 + 4);
+  assert_in_range(misses_in_loop(&protecting, "native", 24), 16 + 4784 * 8 / 23, 16 + 4784 * 8 / 23 + 8);
+  assert_int_equal(misses_in_loop(&protecting, "native", 26), 200 * 26);
+  // Nine more lookups end the protection of line 0, so it goes as the least recently used.
+  assert_string_equal(hits(&protecting, 16, "native", "0..15 1..9 16 | 9 0"), "hm");
 }
 
 static void every_policy_writes_back_what_it_evicts(void **state) {
@@ -112,6 +127,7 @@ int main(void) {
                                      ENGINE_TEST(more_ways_than_lines_add_no_room),
                                      ENGINE_TEST(a_wide_set_finds_a_line_in_any_way),
                                      ENGINE_TEST(only_random_keeps_most_of_a_loop_that_is_a_line_too_long),
+                                     ENGINE_TEST(protection_keeps_most_of_a_loop_up_to_its_length),
                                      ENGINE_TEST(every_policy_writes_back_what_it_evicts)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -72,6 +72,13 @@ static void the_carveout_follows_the_h100s_driver(void **state) {
   assert_int_equal(fit(machine_named("gtx980"), 8, 16, 40000).cache_kib, 24);
 }
 
+static void other_archs_round_the_carveout_to_their_own_steps(void **state) {
+  (void)state;
+  assert_int_equal(fit(machine_named("v100"), 8, 16, 0).cache_kib, 128 - 8);
+  assert_int_equal(fit(machine_named("v100"), 8, 16, 1280).cache_kib, 128 - 24); // twice 8 blocks of 1.25 KiB
+  assert_int_equal(fit(machine_named("t4"), 8, 16, 0).cache_kib, 96 - 32);
+}
+
 static void any_size_of_l1_or_shared_memory_behaves(void **state) {
   (void)state;
   Machine h100 = machine_named("h100");
@@ -90,9 +97,11 @@ static void any_size_of_l1_or_shared_memory_behaves(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {
-      cmocka_unit_test(resident_blocks_equal_nvidias_calculator), cmocka_unit_test(the_scarcest_resource_is_named),
-      cmocka_unit_test(a_block_that_does_not_fit_is_told_why), cmocka_unit_test(the_carveout_follows_the_h100s_driver),
-      cmocka_unit_test(any_size_of_l1_or_shared_memory_behaves)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(resident_blocks_equal_nvidias_calculator),
+                                     cmocka_unit_test(the_scarcest_resource_is_named),
+                                     cmocka_unit_test(a_block_that_does_not_fit_is_told_why),
+                                     cmocka_unit_test(the_carveout_follows_the_h100s_driver),
+                                     cmocka_unit_test(other_archs_round_the_carveout_to_their_own_steps),
+                                     cmocka_unit_test(any_size_of_l1_or_shared_memory_behaves)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

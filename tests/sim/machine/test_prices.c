@@ -10,6 +10,7 @@
 static Machine with_every_part(void) {
   Machine machine = machine_named("h100");
   machine.l1_unified = 0;
+  machine.l1_bank_bytes_per_clock = 256;
   machine.imul_shares = machine.fp16_shares = LENDER_NONE;
   machine.shift_lanes = machine.compare_lanes = 32;
   return machine;
