@@ -39,6 +39,7 @@ bool goal_formula_is_max_by_default(Arena *arena, const char *formula) {
 }
 
 const char *goal_speed_metric(const Sheet *points) {
+  if (points->has_fixed_problems) return "time_us";
   Map work_of_workload = {0}; // from hash to hash
   bool is_same = true;
   for (size_t first = 0; is_same && first < points->table.row_count; first += SHEET_BLOCK_ROWS) {

@@ -28,7 +28,10 @@ Sheet sheet_like(const Sheet *parent, size_t row_count) {
     heads[i].codes = (Codes){0};
     heads[i].through = NULL;
   }
-  return (Sheet){parent->arena, {heads, count, row_count}, .fault = parent->fault};
+  return (Sheet){parent->arena,
+                 {heads, count, row_count},
+                 .fault = parent->fault,
+                 .has_fixed_problems = parent->has_fixed_problems};
 }
 
 // Row r of the copy is row rows[r] - offset of the source. It shares the source's words and distinct values.

@@ -12,7 +12,8 @@ typedef struct Sheet {
   // Gives `count` rows, from `first` on, of the column with this index.
   Column (*read)(const struct Sheet *sheet, size_t index, size_t first, size_t count, Arena *arena);
   void *context;
-  Error *fault; // its message is empty while all is well
+  Error *fault;            // its message is empty while all is well
+  bool has_fixed_problems; // each workload solves one problem at all its points, in however many instructions
 } Sheet;
 
 typedef VECTOR(const Column *) Columns;

@@ -98,11 +98,20 @@ bool results_stored_table(const Results *results, const char *name, Sheet *sheet
   return hdf_open_table(results->arena, results->handle, results->path, name, sheet, error);
 }
 
+// A CUDA source's macros are taken to change its code, and not its problem. A written kernel's parameters may do
+// either.
+static bool has_fixed_problems(const Results *results, const Sheet *points, const Table *kernels) {
+  return hdf_has(results->handle, "provenance/sources") && kernels->column_count == 1 &&
+         !table_find(&points->table, "grid_scale");
+}
+
 static bool add_defaults(const Results *results, Sheet *points, Error *error) {
   Table archs, kernels;
-  return results_read_table(results, "provenance/archs", &archs, error) &&
-         hdf_add_defaults(points, "arch", &archs, ORIGIN_ARCH, error) &&
-         results_read_table(results, "provenance/kernels", &kernels, error) &&
+  if (!results_read_table(results, "provenance/archs", &archs, error) ||
+      !results_read_table(results, "provenance/kernels", &kernels, error))
+    return false;
+  points->has_fixed_problems = has_fixed_problems(results, points, &kernels);
+  return hdf_add_defaults(points, "arch", &archs, ORIGIN_ARCH, error) &&
          hdf_add_defaults(points, "workload", &kernels, ORIGIN_KERNEL, error);
 }
 

@@ -1,4 +1,4 @@
-// CUDA: the pull of 128 stars on n particles (its argument), with ILP particles per thread and BLOCK threads per block
+// CUDA: the pull of 64 stars on n particles (its argument), with ILP particles per thread and BLOCK threads per block
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -10,7 +10,7 @@
 #define BLOCK 128
 #endif
 
-const int STARS = 128;
+const int STARS = 64;
 const float SOFTENING = 0.01f;
 
 // A star has its mass in w. The pull is one chain of dependent instructions.
@@ -23,9 +23,10 @@ __host__ __device__ inline void pull(float4 particle, float4 star, float4 &force
   force.z += dz * strength;
 }
 
-// The loop over the stars is not unrolled, so a thread has just ILP independent chains.
-extern "C" __global__ void __launch_bounds__(BLOCK) forces(int n, const float4 *stars, const float4 *particles,
-                                                           float4 *result) {
+// The loop over the stars is not unrolled, so a thread has just ILP independent chains. The bound of one block per SM
+// lets the compiler spend registers on interleaving them.
+extern "C" __global__ void __launch_bounds__(BLOCK, 1) forces(int n, const float4 *stars, const float4 *particles,
+                                                              float4 *result) {
   __shared__ float4 near[STARS];
   int first = blockIdx.x * BLOCK * ILP + threadIdx.x;
   float4 own[ILP], force[ILP] = {};
@@ -48,7 +49,7 @@ static float4 *scattered(int count) {
 }
 
 int main(int argc, char **argv) {
-  int n = argc > 1 ? atoi(argv[1]) : 16384;
+  int n = argc > 1 ? atoi(argv[1]) : 65536;
   if (n < 1) return fputs("the argument is the number of particles\n", stderr), 2;
   float4 *stars = scattered(STARS), *particles = scattered(n), *result = scattered(n);
   forces<<<(n + BLOCK * ILP - 1) / (BLOCK * ILP), BLOCK>>>(n, stars, particles, result);

@@ -1,5 +1,6 @@
 """.cu workloads in `sim` and in jobs: what is compiled and run, how often, and what is never."""
 
+import csv
 import json
 import os
 import shutil
@@ -118,6 +119,8 @@ class Jobs(CudaCase):
         self.assertEqual(len(self.lines("compiled")), 4)
         parents = self.lines("run")
         self.assertEqual((len(parents), len(set(parents))), (4, 2))
+        best = self.warpfarm("best", "out.h5", "--csv", "--top=1")[0]
+        self.assertEqual(next(csv.DictReader(best.splitlines()))["TRIPS"], "1")  # by time, not by throughput
         for row in rows[::2]:
             macros = [f"-D{name}={row[name]}" for name in ("TRIPS", "THREADS")]
             self.assertEqual(int(row["warp_instructions"]), self.instructions("fill.cu", *macros, "--", "2"))
