@@ -3,6 +3,7 @@ meta:
   about: |
     A larger PATCH per thread needs fewer loads, but more registers. A larger TILE per block
     needs less traffic, but makes fewer blocks. It needs nvcc, and compiles each of its 21 variants once.
+    With -o tiles.h5, one GPU's best: warpfarm best tiles.h5 --where "arch = 't4'".
     The source: warpfarm show cuda_sgemm. To change the job: warpfarm show cuda-gemm-tiles > mine.yaml.
 
 workloads:

@@ -54,6 +54,7 @@ class Sim(CudaCase):
         shutil.copy(os.environ["FATBIN"], self.folder / "k.cubin")
         for words, text in [
             (["fill.cu", "-DTRIPS=13"], "thirteen is unlucky"),
+            (["fill.cu", "-Dmain=other"], "needs a main"),
             (["fill.cu", "-DTRIPS=7"], "fill ended with status 3"),
             (["fill.cu", "-DTHREADS=512"], "its block is 512 x 1 x 1 threads, and the most is 256"),
             (["fill.cu", "--launches", "2"], "there is no launch 2: the program makes 1"),

@@ -58,10 +58,11 @@ class Toolkit(Case):
         self.assertIn("made no CUDA call", self.warpfarm("capture", "-o", "app.wfp", "true", status=1)[1])
         self.assertIn("-cudart shared", self.warpfarm("capture", "-o", "app.wfp", "env", "./app", status=1)[1])
 
-    def test_the_driver_api_is_refused_only_when_it_is_reached(self):
+    def test_a_source_with_the_driver_api_and_a_kernel_that_is_named_after_its_path(self):
         main = "int main(int count, char **) { idle<<<1, 1>>>(); if (count > 1) cuCtxSynchronize(); }"
-        self.write("app.cu", "#include <cuda.h>\n__global__ void idle() {}\n" + main)
-        self.warpfarm("sim", "app.cu", "--json")
+        self.write("app.cu", "#include <cuda.h>\nnamespace { __global__ void idle() {} }\n" + main)
+        kernel = json.loads(self.warpfarm("sim", "app.cu", "--json")[0])["parts"][0]["kernel"]
+        self.assertIn("_GLOBAL__N__00000000_", kernel)
         self.assertIn("the driver API (cuCtxSynchronize)", self.warpfarm("sim", "app.cu", "--", "1", status=2)[1])
 
     def test_every_function_of_the_real_runtime_is_exported(self):

@@ -78,6 +78,19 @@ class Installed:
             run(sys.executable, "-m", "warpfarm", "--version", PYTHONPATH=folder), self.warpfarm("--version")
         )
 
+    def test_a_captured_program_gets_the_stand_in_runtime(self):
+        tools = Path(tempfile.mkdtemp(dir=SCRATCH))
+        tools.chmod(0o777)
+        for name in "cuobjdump", "nvdisasm":
+            (tools / name).symlink_to(shutil.which("false"))
+        (tools / "app.c").write_text(
+            "void cudaGraphCreate(void) __attribute__((weak));\nint main() { cudaGraphCreate(); }"
+        )
+        run("cc", "-fPIC", tools / "app.c", "-o", tools / "app")
+        words = [self.prefix / "bin/warpfarm", "capture", "-o", "app.wfp", tools / "app"]
+        said = run("sh", "-c", '! "$@" 2>&1', "sh", *words, PATH=f"{tools}:{os.environ['PATH']}")
+        self.assertIn("CUDA graphs cannot be captured", said)
+
     def test_the_slurm_scripts_are_there(self):
         for script in (ROOT / "slurm").iterdir():
             copy = self.prefix / "share/warpfarm/slurm" / script.name

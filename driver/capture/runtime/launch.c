@@ -8,6 +8,7 @@
 #include "driver/capture/runtime/streams.h"
 #include "sim/base/bits.h"
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { ATTRIBUTE_COOPERATIVE = 2, ATTRIBUTE_CLUSTER = 4 };
 enum { WORKSPACE_BYTES = 64, PENDING_LIMIT = 16 };
@@ -80,6 +81,20 @@ static ConstantBank gather_parameters(const CubinKernel *kernel, void **argument
   return (ConstantBank){bytes, kernel->parameter_bytes};
 }
 
+// nvcc names an anonymous namespace after a hash of the source's whole path. With zeros in its place, results are the
+// same from any folder. The caller frees the name.
+static char *name_without_path(const char *name) {
+  static const char *const MARKS[] = {"_GLOBAL__N__", "_INTERNAL_"};
+  enum { HASH_DIGITS = 8 };
+  char *copy = memcpy(runtime_resize(NULL, strlen(name) + 1, 1), name, strlen(name) + 1);
+  for (size_t i = 0; i < LENGTH(MARKS); i++)
+    for (char *at = copy; (at = strstr(at, MARKS[i]));) {
+      at += strlen(MARKS[i]);
+      if (strspn(at, "0123456789abcdef") == HASH_DIGITS) memset(at, '0', HASH_DIGITS);
+    }
+  return copy;
+}
+
 static void show_progress(void *context, uint64_t blocks_done, uint64_t instructions) {
   const uint64_t *instructions_before = context;
   runtime.session->blocks_done = blocks_done;
@@ -112,8 +127,9 @@ static void emulate(Launch *launch, uint64_t blocks) {
 static void run(const KernelEntry *entry, const LaunchRequest *request, uint64_t stream) {
   const CubinKernel *kernel = entry->kernel;
   Dim3 grid = request->config.grid, block = request->config.block;
+  char *name = name_without_path(entry->name);
   Launch launch = {.function = module_function(entry->module, entry->name),
-                   .name = entry->name,
+                   .name = name,
                    .grid = {grid.x, grid.y, grid.z},
                    .block = {block.x, block.y, block.z},
                    .registers = kernel->registers,
@@ -128,6 +144,7 @@ static void run(const KernelEntry *entry, const LaunchRequest *request, uint64_t
   if (launch.is_cooperative) launch.grid_workspace = address_of(memory_allocate_internal(WORKSPACE_BYTES));
   emulate(&launch, volume(grid));
   if (launch.is_cooperative) memory_release(launch.grid_workspace);
+  free(name);
 }
 
 static CudaStatus launch_kernel(LaunchRequest request) {

@@ -60,7 +60,7 @@ static bool includes_driver_api(const CudaSource *source) {
   return false;
 }
 
-// The seed keeps the names of static kernels the same from any folder.
+// Without a seed, nvcc puts random digits into some kernels' names.
 static CommandLine command_line(Arena *arena, const Compilation *compilation, const char *nvcc, const char *source,
                                 const char *program) {
   CommandLine line = {0};
@@ -103,11 +103,19 @@ static const char *first_error(Arena *arena, const char *output) {
   return arena_printf(arena, "%.*s", (int)strcspn(start, "\n"), start);
 }
 
-static void describe_failure(Arena *arena, const Cache *cache, CacheRecord *record) {
-  record->failure = arena_printf(arena, "it does not compile: %s", first_error(arena, record->output));
-  if (strstr(record->failure, "reference to `cu"))
-    record->failure = arena_printf(arena, "%s (CUDA's driver API and libraries, such as cuBLAS, cannot be captured)",
-                                   record->failure);
+static const char *hint_for(const Compilation *compilation, const char *line) {
+  if (strstr(line, "reference to `cu")) return " (CUDA's driver API and libraries, such as cuBLAS, cannot be captured)";
+  if (strstr(line, "reference to `main'")) return " (the source needs a main that launches its kernels)";
+  for (size_t i = 0; i < compilation->defines.count; i++)
+    if (compilation->defines.items[i][1] == '=' && strstr(line, "/include/"))
+      return " (a macro with a name of one letter can break CUDA's own headers)";
+  return "";
+}
+
+static void describe_failure(Arena *arena, const Compilation *compilation, CacheRecord *record) {
+  const Cache *cache = compilation->cache;
+  const char *line = first_error(arena, record->output);
+  record->failure = arena_printf(arena, "it does not compile: %.700s%s", line, hint_for(compilation, line));
   record->run = strstr(record->output, "error") ? 0 : cache->run;
   for (size_t i = 0; i < LENGTH(PASSING_SIGNS); i++)
     if (strstr(record->output, PASSING_SIGNS[i])) record->run = cache->run;
@@ -135,7 +143,7 @@ static bool run_compiler(Arena *arena, const Compilation *compilation, const cha
     return false;
   }
   *record = (CacheRecord){.output = files_read_log(arena, log)};
-  if (status) describe_failure(arena, compilation->cache, record);
+  if (status) describe_failure(arena, compilation, record);
   return true;
 }
 
