@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 from unittest import mock
 
-from harness import ROOT, WARPFARM, Case
+from harness import ROOT, SANITIZED, WARPFARM, Case
 
 CUDA = ROOT / "tests/e2e/cuda"
 HAS_TOOLKIT = all(map(shutil.which, ["nvcc", "cuobjdump", "nvdisasm"])) or os.environ.get("TEST_NEEDS_CUDA")
@@ -81,4 +81,5 @@ class Toolkit(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    # Compiling takes most of the time, and the sanitizers learn little from the other tests.
+    unittest.main(defaultTest="Toolkit.test_the_calls_of_ordinary_programs" if SANITIZED else None)
