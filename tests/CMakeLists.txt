@@ -50,3 +50,5 @@ add_executable(bench_growth bench/growth.c)
 target_link_libraries(bench_growth PRIVATE sim)
 add_executable(bench_capacity bench/capacity.c)
 target_link_libraries(bench_capacity PRIVATE driver)
+add_executable(bench_emulator bench/emulator.c) # a benchmark of its own
+target_link_libraries(bench_emulator PRIVATE sim)

@@ -109,6 +109,8 @@ static bool find_part(const char *suffix, bool is_pair, uint8_t *part) {
   return !*suffix;
 }
 
+static bool is_long(Type type) { return type.bits == 64 && !type_is_float(type); }
+
 static bool bind_integer(Binder *binder, char letter) {
   const Term *term = binder->term;
   bool is_inverted = term->has_minus || term->has_not;
@@ -116,8 +118,10 @@ static bool bind_integer(Binder *binder, char letter) {
   if (term->has_bars || (is_inverted && letter != 'n') || (term->has_minus && term->has_not)) return false;
   if (letter == 'b' ? !find_part(term->word, false, &source.part) : *term->word) return false;
   if (term->kind != TERM_INTEGER) return add_stored(binder, source);
+  // As for a double, the immediate of a conversion from 64 bits is the high word.
+  bool is_high_word = letter == 'b' && (is_long(binder->op->types[0]) || is_long(binder->op->types[1]));
   return !is_inverted && !*term->word && term->number >= INT32_MIN && term->number <= UINT32_MAX &&
-         add_immediate(binder, (uint64_t)term->number);
+         add_immediate(binder, (uint64_t)term->number << (is_high_word ? 32 : 0));
 }
 
 static bool bind_labelled(Binder *binder) {
@@ -125,7 +129,7 @@ static bool bind_labelled(Binder *binder) {
   const char *label = term->word;
   bool is_known = !*label || !strcmp(label, "ROW") || !strcmp(label, "COL") || !strcmp(label, "16") ||
                   !strcmp(label, "24") || !strcmp(label, "28");
-  return is_known && !has_signs(term) && add_stored(binder, (Source){.keep = UINT32_MAX});
+  return is_known ? !has_signs(term) && add_stored(binder, (Source){.keep = UINT32_MAX}) : bind_integer(binder, 'b');
 }
 
 static bool bind_float_immediate(Binder *binder, char letter) {
@@ -232,8 +236,8 @@ static bool bind(Binder *binder, char letter) {
   case 'r': return bind_result(binder);
   case 'P': return bind_predicate_result(binder);
   case 'i':
-  case 'n':
-  case 'b': return bind_integer(binder, letter);
+  case 'n': return bind_integer(binder, letter);
+  case 'b': return term->kind == TERM_FLOAT ? bind_float_immediate(binder, letter) : bind_integer(binder, letter);
   case 'R': return term->kind == TERM_REGISTER && bind_integer(binder, 'n');
   case 'l': return bind_labelled(binder);
   case 'x': return bind_float(binder, letter_of_last_float(binder->op));

@@ -120,10 +120,23 @@ static void float_to_integer(Warp *warp, Op *op, uint32_t mask) {
   put(warp, op, d, mask);
 }
 
+// A NaN that was a double keeps its sign and the top of its fraction.
+static void put_narrowed_nans(Warp *warp, const Op *op, const DoubleRow values, uint32_t mask) {
+  Type to = op->types[0];
+  uint32_t sign = 1U << (to.bits - 1), shift = to.bits == 32 ? 29 : to.kind == KIND_BFLOAT ? 45 : 42;
+  uint32_t *d = warp_row(warp, op->result);
+  EACH_LANE_OF(l, mask) {
+    uint64_t bits = bits_of_double(values[l]);
+    if (is_nan(values[l]))
+      d[l] = (bits & DOUBLE_SIGN ? sign : 0) | ((uint32_t)((bits | DOUBLE_QUIET) >> shift) & (sign - 1));
+  }
+}
+
 static void float_to_float(Warp *warp, Op *op, uint32_t mask) {
   DoubleRow values;
   read_as_doubles(warp, op, 0, op->types[1], values);
   put_as(warp, op, op->types[0], values, mask);
+  if (op->types[1].bits == 64 && op->types[0].bits < 64) put_narrowed_nans(warp, op, values, mask);
 }
 
 static void round_to_whole(Warp *warp, Op *op, uint32_t mask) {
@@ -146,7 +159,7 @@ static void put_packed(Warp *warp, const Op *op, const Row high, const Row low, 
   const uint32_t *c = source(warp, op, rest);
   uint32_t field = (1U << bits) - 1;
   Row d;
-  EACH_LANE(l) d[l] = (c[l] << bits | (high[l] & field)) << bits | (low[l] & field);
+  EACH_LANE(l) d[l] = (c[l] >> op->sources[rest].part << bits | (high[l] & field)) << bits | (low[l] & field);
   put(warp, op, d, mask);
 }
 

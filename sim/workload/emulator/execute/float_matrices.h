@@ -1,4 +1,4 @@
-// Products of matrices of F16, BF16 and TF32, with the bits of an H100's tensor cores. They do not round each step. All
+// Products of matrices of F16, BF16 and TF32, with the bits of Hopper's tensor cores. They do not round each step. All
 // products of an element, and the old sum, are lined up at the greatest exponent among them, cut to 25 bits after
 // the point, and added. The total is cut to a float, or rounded to a half. Older GPUs keep fewer bits, and add in
 // shorter runs.
@@ -81,6 +81,8 @@ static inline uint32_t cut_to_float(double value) {
   return bits - ((__builtin_fabs(nearest) > __builtin_fabs(value)) & (__builtin_fabs(value) < 0x1p128));
 }
 
+static inline uint32_t unsigned_zero(uint32_t bits, uint32_t sign) { return bits == sign ? 0 : bits; }
+
 INLINED void multiply_floats_of(Warp *warp, const Op *op, Type type, uint32_t mask) {
   uint32_t depth = matrix_k(op);
   bool sums_are_halves = op->types[0].bits == 16;
@@ -98,9 +100,10 @@ INLINED void multiply_floats_of(Warp *warp, const Op *op, Type type, uint32_t ma
     add_column(&a, &b, &c, n, depth, totals);
     if (has_infinities) heed_infinities(&a, &b, &c, n, depth, totals);
     if (sums_are_halves)
-      for (uint32_t m = 0; m < MATRIX_M_LIMIT; m++) sums[n][m] = nearest_half(totals[m], false);
+      for (uint32_t m = 0; m < MATRIX_M_LIMIT; m++)
+        sums[n][m] = unsigned_zero(nearest_half(totals[m], false), HALF_SIGN);
     else
-      for (uint32_t m = 0; m < MATRIX_M_LIMIT; m++) sums[n][m] = cut_to_float(totals[m]);
+      for (uint32_t m = 0; m < MATRIX_M_LIMIT; m++) sums[n][m] = unsigned_zero(cut_to_float(totals[m]), FLOAT_SIGN);
   }
   put_sums(warp, op, sums_are_halves, sums, mask);
 }

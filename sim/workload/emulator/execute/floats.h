@@ -26,6 +26,13 @@ INLINED void put_floats(Warp *warp, const Op *op, const FloatRow values, uint32_
   put(warp, op, d, mask);
 }
 
+// .FTZ also flushes a result that reaches the least normal number only because subnormal ones are coarser. `doubled`
+// is twice the true result, rounded.
+static inline float flush_tiny(float result, float doubled) {
+  bool is_tiny = (__builtin_fabsf(result) == 0x1p-126F) & (__builtin_fabsf(doubled) < 0x1p-125F);
+  return is_tiny ? float_of(bits_of_float(result) & FLOAT_SIGN) : result;
+}
+
 static void add_floats(Warp *warp, Op *op, uint32_t mask) {
   FloatRow a, b;
   read_floats(warp, op, 0, a);
@@ -39,8 +46,11 @@ static void multiply_floats(Warp *warp, Op *op, uint32_t mask) {
   FloatRow a, b;
   read_floats(warp, op, 0, a);
   read_floats(warp, op, 1, b);
-  if (op->variant)
-    EACH_LANE(l) a[l] = (float)((double)a[l] * b[l] * power_of_two((int16_t)op->variant));
+  double scale = power_of_two((int16_t)op->variant);
+  if (has(op, HAS_FTZ))
+    EACH_LANE(l) a[l] = flush_tiny((float)(scale * a[l] * b[l]), (float)(2 * scale * a[l] * b[l]));
+  else if (op->variant)
+    EACH_LANE(l) a[l] = (float)(scale * a[l] * b[l]);
   else
     EACH_LANE(l) a[l] *= b[l];
   put_floats(warp, op, a, mask);
@@ -51,7 +61,10 @@ static void fuse_floats(Warp *warp, Op *op, uint32_t mask) {
   read_floats(warp, op, 0, a);
   read_floats(warp, op, 1, b);
   read_floats(warp, op, 2, c);
-  EACH_LANE(l) a[l] = __builtin_fmaf(a[l], b[l], c[l]);
+  if (has(op, HAS_FTZ))
+    EACH_LANE(l) a[l] = flush_tiny(__builtin_fmaf(a[l], b[l], c[l]), __builtin_fmaf(2 * a[l], b[l], 2 * c[l]));
+  else
+    EACH_LANE(l) a[l] = __builtin_fmaf(a[l], b[l], c[l]);
   put_floats(warp, op, a, mask);
 }
 

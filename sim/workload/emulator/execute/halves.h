@@ -38,7 +38,8 @@ static inline uint32_t clip_negative_half(uint32_t bits) { return bits & HALF_SI
 static void round_halves(const Op *op, const DoubleRow values, Row halves) {
   uint32_t one = is_bfloat(op) ? 0x3f80 : 0x3c00;
   narrow_to_halves(values, is_bfloat(op), halves);
-  if (has(op, HAS_FTZ)) EACH_LANE(l) halves[l] = flush_half(halves[l]);
+  // See flush_tiny. This bound is halfway to the number that would come before the least normal one.
+  if (has(op, HAS_FTZ)) EACH_LANE(l) halves[l] &= __builtin_fabs(values[l]) < 0x1.ffep-15 ? HALF_SIGN : 0xffff;
   if (has(op, HAS_RELU)) EACH_LANE(l) halves[l] = clip_negative_half(halves[l]);
   if (has(op, HAS_SAT)) EACH_LANE(l) halves[l] = halves[l] >= HALF_NAN ? 0 : min32(halves[l], one);
 }

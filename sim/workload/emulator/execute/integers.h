@@ -29,22 +29,31 @@ static void add_three(Warp *warp, Op *op, uint32_t mask) {
   put_predicate(warp, op, 1, twice, mask);
 }
 
-static void add_two(Warp *warp, Op *op, uint32_t mask) {
-  const uint32_t *a = source(warp, op, 0), *b = source(warp, op, 1);
-  Row d;
-  EACH_LANE(l) d[l] = (a[l] ^ op->sources[0].flip) + (b[l] ^ op->sources[1].flip) + carries_of(op);
-  put(warp, op, d, mask);
-}
-
 static inline uint32_t sum_of_halves(uint32_t a, uint32_t b) {
   return ((a + b) & 0xffff) + (a & ~0xffffU) + (b & ~0xffffU);
 }
 
-static void add_halves(Warp *warp, Op *op, uint32_t mask) {
+// Of the first two sources, as words or as pairs of halves.
+INLINED void sum_two(const Warp *warp, const Op *op, Row sum) {
   const uint32_t *a = source(warp, op, 0), *b = source(warp, op, 1);
+  const Source *signs = op->sources;
+  if (op->types[0].count == 2) EACH_LANE(l)
+  sum[l] = sum_of_halves(sum_of_halves(a[l] ^ signs[0].flip, b[l] ^ signs[1].flip), carries_of(op) * 0x10001);
+  else EACH_LANE(l) sum[l] = (a[l] ^ signs[0].flip) + (b[l] ^ signs[1].flip) + carries_of(op);
+}
+
+static void add_two(Warp *warp, Op *op, uint32_t mask) {
   Row d;
-  EACH_LANE(l) d[l] = sum_of_halves(a[l], b[l]);
+  sum_two(warp, op, d);
   put(warp, op, d, mask);
+}
+
+static void add_three_pairs(Warp *warp, Op *op, uint32_t mask) {
+  PairRow d;
+  EACH_LANE(l) d[l] = carries_of(op);
+  for (uint32_t i = 0; i < 3; i++)
+    EACH_LANE(l) d[l] += pair_at(source(warp, op, i), l) ^ (op->sources[i].flip ? UINT64_MAX : 0);
+  put_pair(warp, op, 0, d, mask);
 }
 
 static void multiply_add(Warp *warp, Op *op, uint32_t mask) {
@@ -134,8 +143,8 @@ static void put_extreme(Warp *warp, const Op *op, const uint32_t *const abc[3], 
   uint32_t low_is_first = choose_field(warp, op, abc, has_halves ? 0xffff : UINT32_MAX, d);
   uint32_t high_is_first = has_halves ? choose_field(warp, op, abc, 0xffff0000, d) : low_is_first;
   put(warp, op, d, mask);
-  put_predicate(warp, op, 0, high_is_first, mask);
-  put_predicate(warp, op, 1, low_is_first, mask);
+  put_predicate(warp, op, 0, low_is_first, mask);
+  put_predicate(warp, op, 1, high_is_first, mask);
 }
 
 static void integer_extreme(Warp *warp, Op *op, uint32_t mask) {
@@ -144,14 +153,9 @@ static void integer_extreme(Warp *warp, Op *op, uint32_t mask) {
 }
 
 static void add_then_extreme(Warp *warp, Op *op, uint32_t mask) {
-  const uint32_t *a = source(warp, op, 0), *b = source(warp, op, 1), *c = source(warp, op, 2);
+  const uint32_t *c = source(warp, op, 2);
   Row sum;
-  if (op->types[0].count == 2) EACH_LANE(l) {
-      uint32_t inverted = sum_of_halves(a[l] ^ op->sources[0].flip, b[l] ^ op->sources[1].flip);
-      sum[l] = sum_of_halves(inverted, carries_of(op) * 0x10001);
-    }
-  else
-    EACH_LANE(l) sum[l] = (a[l] ^ op->sources[0].flip) + (b[l] ^ op->sources[1].flip) + carries_of(op);
+  sum_two(warp, op, sum);
   put_extreme(warp, op, (const uint32_t *const[]){sum, c, c}, mask);
 }
 

@@ -123,7 +123,7 @@ static inline int64_t low_field(uint32_t word, uint32_t bits, bool has_sign) {
 }
 
 static inline uint32_t saturate_integer(int64_t value, Type type) {
-  int64_t greatest = (1LL << (type.bits - (type.kind == KIND_SIGNED))) - 1;
+  int64_t greatest = (int64_t)(UINT32_MAX >> (32 - type.bits + (type.kind == KIND_SIGNED)));
   int64_t least = type.kind == KIND_SIGNED ? -greatest - 1 : 0;
   return (uint32_t)(value < least ? least : value > greatest ? greatest : value);
 }

@@ -8,16 +8,24 @@ static inline uint32_t narrow_value(const Op *op, const uint8_t *bytes) {
   return (uint32_t)low_field(word, op->types[0].bits, is_signed(op));
 }
 
-INLINED void put_loaded(Warp *warp, const Op *op, uint8_t *const bytes[WARP_LANES], uint32_t mask) {
-  uint32_t width = access_width(op);
+// Each lane's words are copied as one piece, and then dealt to the rows.
+INLINED void put_loaded_words(Warp *warp, const Op *op, uint8_t *const bytes[WARP_LANES], uint32_t count,
+                              uint32_t mask) {
+  uint32_t words[4 * WARP_LANES];
+  Row d[4];
+#pragma GCC unroll 32
+  EACH_LANE(l) memcpy(&words[count * l], bytes[l], 4 * count);
+  EACH_LANE(l) for (uint32_t i = 0; i < count; i++) d[i][l] = words[count * l + i];
+  for (uint32_t i = 0; i < count; i++) put_word(warp, op, i, d[i], mask);
+}
+
+static void put_loaded(Warp *warp, const Op *op, uint8_t *const bytes[WARP_LANES], uint32_t mask) {
   Row d;
-  if (width < 4) {
-    EACH_LANE(l) d[l] = narrow_value(op, bytes[l]);
-    put(warp, op, d, mask);
-  }
-  for (uint32_t word = 0; word < width / 4; word++) {
-    EACH_LANE(l) d[l] = word_at(bytes[l] + 4 * word);
-    put_word(warp, op, word, d, mask);
+  switch (access_width(op)) {
+  case 4: put_loaded_words(warp, op, bytes, 1, mask); break;
+  case 8: put_loaded_words(warp, op, bytes, 2, mask); break;
+  case 16: put_loaded_words(warp, op, bytes, 4, mask); break;
+  default: EACH_LANE(l) d[l] = narrow_value(op, bytes[l]); put(warp, op, d, mask);
   }
 }
 

@@ -78,6 +78,14 @@ static void matrices_multiply_in_tiles_and_on_tensor_cores(void **state) {
   assert_product(48);
 }
 
+static void tensor_cores_take_each_type(void **state) {
+  listing = *(Listing **)*state;
+  prepare("typed_products", 1, 32);
+
+  run();
+  for (int i = 0; i < (listing == listings[0] ? 2 : 5); i++) assert_int_equal(out.ints[i], i == 4 ? 64 : 256);
+}
+
 static int collatz_steps(int64_t n) {
   int steps = 0;
   for (; n != 1; steps++) n = n % 2 ? 3 * n + 1 : n / 2;
@@ -241,6 +249,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {ON_EACH_SM(threads_beyond_the_count_do_nothing),
                                      ON_EACH_SM(a_sum_crosses_lanes_warps_and_blocks),
                                      ON_EACH_SM(matrices_multiply_in_tiles_and_on_tensor_cores),
+                                     ON_EACH_SM(tensor_cores_take_each_type),
                                      ON_EACH_SM(lanes_that_have_parted_meet_again),
                                      ON_EACH_SM(stacks_grow_for_recursion),
                                      ON_EACH_SM(a_generic_address_finds_its_space),

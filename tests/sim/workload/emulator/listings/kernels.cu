@@ -169,3 +169,44 @@ KERNEL endless(volatile int *flag) {
 KERNEL textured(float *out, cudaTextureObject_t texture) {
   if (texture) out[0] = tex1Dfetch<float>(texture, threadIdx.x);
 }
+
+// Counts the elements in which a product on the tensor cores equals a plain one.
+template <int M, int N, int K, class Factor, class Stored, class Sum> __device__ void count_right(int *right) {
+  using namespace nvcuda::wmma;
+  extern __shared__ __align__(32) char shared[];
+  char *room = shared + right[8]; // it is 0. An address that the compiler knows would need a constant bank
+  auto a = (Stored(*)[K])room, b = (Stored(*)[K])(room + 1024);
+  auto c = (Sum(*)[N])(room + 2048);
+  fragment<matrix_a, M, N, K, Factor, row_major> a_part;
+  fragment<matrix_b, M, N, K, Factor, col_major> b_part;
+  fragment<accumulator, M, N, K, Sum> sums;
+#pragma unroll 1
+  for (int i = threadIdx.x; i < M * K; i += 32) a[0][i] = Stored(float(((i ^ i >> 3 ^ i >> 5) & 15) - 7));
+#pragma unroll 1
+  for (int i = threadIdx.x; i < N * K; i += 32) b[0][i] = Stored(float(((i ^ i >> 2 ^ i >> 5) & 7) - 3));
+  __syncwarp();
+  fill_fragment(sums, Sum(1.F));
+  load_matrix_sync(a_part, a[0], K);
+  load_matrix_sync(b_part, b[0], K);
+  mma_sync(sums, a_part, b_part, sums);
+  store_matrix_sync(c[0], sums, N, mem_row_major);
+  __syncwarp();
+#pragma unroll 1
+  for (int i = threadIdx.x; i < M * N; i += 32) {
+    float sum = 1;
+#pragma unroll 1
+    for (int k = 0; k < K; k++) sum += float(a[i / N][k]) * float(b[i % N][k]);
+    atomicAdd(right, float(c[0][i]) == sum);
+  }
+  __syncwarp();
+}
+
+KERNEL typed_products(int *right) {
+  count_right<32, 8, 16, half, half, half>(right);
+  count_right<16, 16, 16, signed char, signed char, int>(right + 1);
+#if __CUDA_ARCH__ >= 800
+  count_right<16, 16, 16, __nv_bfloat16, __nv_bfloat16, float>(right + 2);
+  count_right<16, 16, 8, nvcuda::wmma::precision::tf32, float, float>(right + 3);
+  count_right<8, 8, 4, double, double, double>(right + 4);
+#endif
+}
