@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { KERNELS_SHOWN = 3, LINES_SHOWN = 6, INSTRUCTIONS_SHOWN = 10, REASON_COLUMNS = 18 };
-enum { PLACE_COLUMNS = 28, STALL_COLUMNS = 30, NAME_CHARACTERS = 60 };
+enum { PLACE_COLUMNS = 28, FILE_CHARACTERS = 20, STALL_COLUMNS = 30, NAME_CHARACTERS = 60 };
 static const double LEAST_SHOWN = 0.005;
 static const double LEAST_KERNEL = 0.05; // its share of the time, unless it is the first
 
@@ -55,10 +55,11 @@ static void print_lines(const Screen *screen, const RunKernel *kernel) {
   SourceLines source = source_read(screen->arena, screen->outcome, kernel);
   print_heading(screen, "line");
   for (const Site *line = lines.items; line < lines.items + min64(lines.count, LINES_SHOWN); line++) {
-    print_row(screen, source_place(screen->arena, kernel->launch, line), &line->cost, &kernel->code->total);
+    print_row(screen, source_place(screen->arena, kernel->launch, line, FILE_CHARACTERS), &line->cost,
+              &kernel->code->total);
     const char *text = source_line(source, line->line);
     text += strspn(text, " ");
-    if (*text) fprintf(screen->out, "      %s\n", prose_label(screen->arena, text, SCREEN_COLUMNS - 6));
+    if (*text) fprintf(screen->out, "      %s\n", prose_label(screen->arena, text, SCREEN_COLUMNS - 7));
   }
   fputc('\n', screen->out);
 }
@@ -68,7 +69,7 @@ static void print_instruction(const Screen *screen, const Site *site, const Cost
   print_row(screen, TEXT(screen, "0x%04x%s %s", site->pc, line, site->text), &site->cost, total);
 }
 
-// An access seldom waits itself, so the costliest that is not among the hottest instructions follows them.
+// An access seldom waits itself, so the most wasteful one is shown even if it is not among the hottest.
 static void print_instructions(const Screen *screen, const Code *code) {
   Sites sites = sites_by_time(screen->arena, code->sites);
   const Site *costliest = NULL;

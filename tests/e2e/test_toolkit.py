@@ -70,6 +70,16 @@ class Toolkit(Case):
         real = next(home.glob("lib*/libcudart.so.13"))
         self.assertEqual(exports(real) - exports(Path(WARPFARM).with_name("cuda_stand_in.so")), set())
 
+    def test_a_finding_names_the_line_of_the_source_where_it_is_now(self):
+        text = (ROOT / "jobs/kernels/cuda_transpose.cu").read_text().replace("n = 896", "n = 256")
+        for name in ("first.cu", "moved/second.cu"):  # the second comes from the cache
+            self.write(name, text)
+            point = json.loads(self.warpfarm("sim", name, "-DTILED=1", "--set=sms=2", "--json", "--profile")[0])
+            self.assertEqual(point["findings"][0]["kind"], "bank_conflicts")
+            place = point["findings"][0]["instructions"][0]
+            self.assertEqual(place["file"], name)
+            self.assertIn("= tile[x][y]", text.splitlines()[place["line"] - 1])
+
     def test_the_built_in_programs_pass_their_checks(self):
         self.warpfarm("run", "cuda-ilp", "--set=ILP=1,4", "--set=BLOCK=64", "--set=sms=128", "-o", "out.h5")
         rows = self.export("out.h5")

@@ -106,12 +106,34 @@ bool variant_make(const Variant *variant, const Cache *cache, VariantOptions opt
   return ok;
 }
 
+static const char *last_part(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+// The cache goes by content, so a capture may have been made from a copy that has since moved or changed.
+static const char *present_name(const CudaSource *source, const char *captured) {
+  for (size_t i = 1; i < source->files.count; i++)
+    if (!strcmp(last_part(source->files.items[i].name), last_part(captured))) return source->files.items[i].path;
+  return cuda_source_recognise(captured) ? source->path : captured;
+}
+
+static void rename_sources(Variant *variant) {
+  Program *program = &variant->workload.program;
+  Kernel *launches = (Kernel *)program->launches; // the workload's own, which nothing reads yet
+  for (size_t i = 0; i < program->count; i++)
+    if (launches[i].source_file) launches[i].source_file = present_name(variant->source, launches[i].source_file);
+}
+
 bool variant_open(Arena *arena, Variant *variant, const Cache *cache, Error *error) {
   if (variant->is_open || !cache_read(arena, cache, variant->key, PACKED_SUFFIX, &variant->record)) return true;
   error->out_of_memory = false;
   variant->is_open = variant->record.failure ||
                      workload_open(&variant->workload, cache_path(arena, cache, variant->key, PACKED_SUFFIX), error);
-  if (!variant->is_open) workload_close(&variant->workload);
+  if (variant->is_open)
+    rename_sources(variant);
+  else
+    workload_close(&variant->workload);
   return variant->is_open || !error->out_of_memory;
 }
 

@@ -25,7 +25,7 @@ static bool suspect_small_grid(Arena *arena, const Trial *trial, Finding *findin
   if (ratio_of(blocks, blocks_for(trial, FEW_WARPS)) >= WELL_FILLED) return false;
   finding->evidence =
       arena_printf(arena, "The launch has %s, and there is room for %s on %s", prose_count(arena, blocks, "block"),
-                   prose_number(arena, (double)wave_of(trial)), prose_count(arena, trial->sms, "SM"));
+                   prose_count(arena, wave_of(trial), ""), prose_count(arena, trial->sms, "SM"));
   finding->remedy = "Split the work among more threads, or run several such problems at once.";
   return true;
 }
@@ -60,8 +60,8 @@ static bool suspect_tail(Arena *arena, const Trial *trial, Finding *finding) {
   uint64_t round = round_of(trial);
   if (blocks < round || filled_share(blocks, round) >= WELL_FILLED || trial->launch.cluster_size > 1) return false;
   finding->evidence = arena_printf(arena, "The launch has %s, so that its last wave has only %s of %s",
-                                   prose_count(arena, blocks, "block"), prose_number(arena, (double)(blocks % round)),
-                                   prose_number(arena, (double)round));
+                                   prose_count(arena, blocks, "block"), prose_count(arena, blocks % round, ""),
+                                   prose_count(arena, round, ""));
   finding->remedy = arena_printf(arena, "Spread the work over a multiple of %s, or over many smaller ones.",
                                  prose_count(arena, round, "block"));
   return true;
@@ -105,7 +105,7 @@ static bool suspect_low_occupancy(Arena *arena, const Trial *trial, Finding *fin
     return false;
   finding->evidence = arena_printf(arena, "With %s, an SM holds %s of a possible %s",
                                    occupancy_cause(arena, &trial->launch, occupancy.limit),
-                                   prose_count(arena, warps, "warp"), prose_number(arena, (double)room));
+                                   prose_count(arena, warps, "warp"), prose_count(arena, room, ""));
   finding->remedy = remedies[occupancy.limit];
   return true;
 }

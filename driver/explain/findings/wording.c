@@ -30,7 +30,7 @@ static const char *places_of(Arena *arena, const Finding *finding) {
   Sites sites = lines.count ? lines : finding->sites;
   Phrases places = {0};
   for (size_t i = 0; i < min64(sites.count, finding->fault->is_of_grid ? 1 : PLACES_NAMED); i++) {
-    const char *place = source_place(arena, finding->kernel->launch, &sites.items[i]);
+    const char *place = source_place(arena, finding->kernel->launch, &sites.items[i], NAME_CHARACTERS);
     if (lines.count)
       prose_add(arena, &places, "%s", place);
     else

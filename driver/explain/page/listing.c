@@ -1,11 +1,12 @@
-// A kernel's source and instructions, each beside its stalls. Rows that a finding names are tinted.
+// A kernel's source and instructions, each beside its stalls. Without lines, its hottest instructions stand for the
+// source. Rows that a finding names are tinted.
 #include "driver/explain/page/page.h"
 
 #include "analysis/plot/stall_style.h"
 #include "analysis/table/prose.h"
 #include "driver/explain/profile/source.h"
 
-enum { CONTEXT_LINES = 3, ROW_LIMIT = 1000, NAME_CHARACTERS = 150 };
+enum { CONTEXT_LINES = 3, HOTTEST_ROWS = 10, ROW_LIMIT = 1000, NAME_CHARACTERS = 150 };
 static const double LEAST_DRAWN = 0.002; // of a bar's width
 static const double LEAST_IN_KEY = 0.005;
 
@@ -128,10 +129,8 @@ static void write_source(Listing *listing, SourceLines source, Sites lines) {
   fputs("</table></div>\n", html.out);
 }
 
-static void write_instructions(Listing *listing, bool is_open) {
+static void write_instructions(Listing *listing, Sites sites) {
   Html html = listing->html;
-  fprintf(html.out, "<details%s><summary>Instructions</summary>\n", is_open ? " open" : "");
-  Sites sites = at_most_limit(html, listing->kernel->code->sites);
   uint64_t full = longest_stall(sites);
   begin_table(html, "pc", "instruction");
   for (const Site *site = sites.items; site < sites.items + sites.count; site++) {
@@ -141,7 +140,7 @@ static void write_instructions(Listing *listing, bool is_open) {
                           *map_slot(html.arena, &listing->faulty_pcs, site->pc)},
               full);
   }
-  fputs("</table></div></details>\n", html.out);
+  fputs("</table></div>\n", html.out);
 }
 
 static void mark_faults(Listing *listing, const Finding *finding) {
@@ -153,7 +152,6 @@ static void mark_faults(Listing *listing, const Finding *finding) {
 }
 
 void listing_write_kernel(Html html, const Screen *screen, const RunKernel *kernel) {
-  enum { SHORT_LISTING = 100 };
   const Code *code = kernel->code;
   if (!code->sites.count) return;
   Listing listing = {.html = html, .kernel = kernel};
@@ -168,6 +166,13 @@ void listing_write_kernel(Html html, const Screen *screen, const RunKernel *kern
           html.out);
   write_key(html, &code->total);
   Sites lines = sites_of_lines(html.arena, code->sites);
-  if (lines.count) write_source(&listing, source_read(html.arena, screen->outcome, kernel), lines);
-  write_instructions(&listing, !lines.count && code->sites.count <= SHORT_LISTING);
+  Sites hottest = sites_by_time(html.arena, code->sites);
+  hottest.count = min64(hottest.count, HOTTEST_ROWS);
+  if (lines.count)
+    write_source(&listing, source_read(html.arena, screen->outcome, kernel), lines);
+  else
+    write_instructions(&listing, hottest);
+  fputs("<details><summary>The instructions in their order</summary>\n", html.out);
+  write_instructions(&listing, at_most_limit(html, code->sites));
+  fputs("</details>\n", html.out);
 }

@@ -99,12 +99,12 @@ void point_page_write(const Screen *screen, const Reruns *reruns, FILE *out) {
   if (screen->outcome->result.counters.warp_instructions) {
     write_findings(html, screen);
     write_verdict(html, screen, reruns);
+    fputs("<h2>Roofline</h2>\n", out);
+    roofline_write(html, screen->outcome);
     write_kernels(html, screen);
     for (size_t i = 0; i < min64(screen->kernels.count, KERNELS_WITH_CODE); i++)
       listing_write_kernel(html, screen, &screen->kernels.items[i]);
     write_stalls(html, screen);
-    fputs("<h2>Roofline</h2>\n", out);
-    roofline_write(html, screen->outcome);
   }
   fputs("</body>\n</html>\n", out);
 }

@@ -1,10 +1,12 @@
 #include "driver/explain/profile/kernels.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 // From the C++ library, whose header is not C.
-char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status); // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier,clang-diagnostic-reserved-identifier)
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
 static void cut_parameters(char *name) {
   size_t length = strlen(name);
@@ -45,6 +47,7 @@ static void add_application(Arena *arena, const Outcome *outcome, uint32_t appli
       *VECTOR_ADD(arena, *kernels, 1) = (RunKernel){.application = application, .longest = i};
       *place = kernels->count;
     }
+    assert(*place <= kernels->count && kernels->items);
     RunKernel *kernel = &kernels->items[*place - 1];
     kernel->launches++;
     kernel->cycles += parts[i].cycles;

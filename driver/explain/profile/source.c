@@ -1,5 +1,7 @@
 #include "driver/explain/profile/source.h"
 
+#include "analysis/table/prose.h"
+#include "driver/capture/source/cuda_source.h"
 #include "sim/io/text.h"
 #include <string.h>
 
@@ -17,6 +19,7 @@ static bool is_source_file(const char *path) {
 SourceLines source_read(Arena *arena, const Outcome *outcome, const RunKernel *kernel) {
   const char *written = outcome->point->mix->apps[kernel->application].workload->text;
   const char *path = kernel->launch->source_file;
+  if (!written && path) written = cuda_source_builtin(path);
   Error ignored;
   char *text = NULL;
   if (written)
@@ -37,9 +40,10 @@ const char *source_line(SourceLines lines, uint32_t line) {
   return line && line <= lines.count ? lines.items[line - 1] : "";
 }
 
-const char *source_place(Arena *arena, const Kernel *kernel, const Site *site) {
+const char *source_place(Arena *arena, const Kernel *kernel, const Site *site, size_t name_characters) {
   if (!site->line) return arena_printf(arena, "pc 0x%04x", site->pc);
   if (!kernel->source_file) return arena_printf(arena, "line %u", site->line);
   const char *slash = strrchr(kernel->source_file, '/');
-  return arena_printf(arena, "%s:%u", slash ? slash + 1 : kernel->source_file, site->line);
+  const char *name = prose_label(arena, slash ? slash + 1 : kernel->source_file, name_characters);
+  return arena_printf(arena, "%s:%u", name, site->line);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints measured.csv: the median of five runs of each pair's kernels. It needs nvcc, ncu and an H100.
+# Prints the median of five runs of each pair's kernels, as in measured-h200.csv. It needs nvcc, ncu and a Hopper GPU.
 set -euo pipefail
 cd "$(dirname "$0")"
 programs=$(mktemp -d)
