@@ -180,9 +180,9 @@ def overhead(folder: Path) -> bool:
         cheap = ["--set=blocks=1", "--set=length=8"]
         measured = measure(folder, [WARPFARM, "run", "job.yaml", *cheap, "-o", "out.h5", "--force"])
         log = (folder / "out.h5.log").read_text()
-        own = float(re.findall(r"the search itself took (\S+) s", log)[-1])
+        own = float(re.findall(r"the search itself took .* (\S+) s of CPU time", log)[-1])
         share = own / (own + 0.1 * budget / 2)
-        line = f"overhead: {budget} designs take {own:.2f} s to choose, in {measured.peak_mib:.0f} MiB"
+        line = f"overhead: {budget} designs take {own:.2f} s of CPU to choose, in {measured.peak_mib:.0f} MiB"
         met &= report(f"{line}: {share:.1%} of the time, on two cores with points of 100 ms", share < 0.1, "10%")
     return met
 

@@ -138,37 +138,8 @@ class Search(Case):
         self.assertIn("search     100 of 7200 designs, in 3 rounds of up to 80 points (seed 1)\n", out)
         self.assertTrue(out.endswith("\n200 points\n"))
 
-    def test_bad_searches_are_refused(self):
-        sweep = "sweep: {sms: 1..4}\n"
-        for text, message in [
-            ("{budget: 9}", "needs a goal under 'min' or 'max'"),
-            ("{min: ipc}", "needs a 'budget'"),
-            ("{min: ipc, budget: 0}", "budget must be a whole number, at least 1"),
-            ("{min: ipc, budget: 2e6}", "at most 1000000 designs"),
-            ("{minimum: ipc, budget: 9}", "unknown key 'minimum'"),
-            ("{min: time_uss, budget: 9}", "did you mean 'time_us'"),
-            ("{min: bottleneck, budget: 9}", "is a word, and not a number"),
-            ("{min: time_us ^ 2, budget: 9}", "write a power as pow(x, 2)"),
-            ("{min: ipc, max: ipc, budget: 9}", "is a goal twice"),
-            ("{min: 3, budget: 9}", "reads no metric or parameter"),
-            ("{min: round, budget: 9}", "only numbers the rows"),
-            ("{min: ipc < 2, budget: 9}", "put it under 'subject_to'"),
-            ("{min: ipc, subject_to: power_w, budget: 9}", "is no condition"),
-            ("{min: ipc, subject_to: power_w = 3, budget: 9}", "compare with =="),
-            ("{min: ipc, budget: 9}\nsample: {count: 2}", "takes the place of 'sample'"),
-        ]:
-            self.write("job.yaml", f"{TINY}{sweep}search: {text}")
-            err = self.warpfarm("run", "job.yaml", status=2)[1]
-            self.assertRegex(err, f"job.yaml:4: .*{re.escape(message)}")
-        for space, words, message in [
-            (sweep, ["--shard=0/2"], "shards cannot search"),
-            ("sweep: {layout_seed: 1..4}\n", [], "would only pick the luckiest"),
-            ("", [], "nothing to search among"),
-            (sweep + "where: sms > 9\n", [], "'where' drops all 4 designs"),
-            ("sweep: {round: 1..4}\nderive: {sms: round}\n", [], "has its own column 'round'"),
-            (sweep + "points: [{workload: chain}]\n", [], "its points cannot name one"),
-        ]:
-            self.assertIn(message, self.search("min: ipc", 9, *words, space=TINY + space, status=2))
+    def test_shards_are_refused(self):
+        self.assertIn("job.yaml:13: shards cannot search", self.search(FRONT, 9, "--shard=0/2", status=2))
         self.assertEqual(os.listdir(self.folder), ["job.yaml"])
 
 

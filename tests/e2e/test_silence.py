@@ -112,6 +112,15 @@ class Frozen(Silence):
         self.assertRegex(self.read("out.h5.log").decode(), r"rank 2 on .* is silent; points that go to other ranks: \d")
         self.has_the_usual_bytes(*JOB)
 
+    def test_a_search_goes_on_without_a_frozen_rank(self):
+        self.write("job.yaml", "sweep: {schedulers: 1..4}\nsearch: {min: [time_us, area_mm2], budget: 48}")
+        self.mpirun(3, *JOB, "job.yaml")
+        self.until_rows()
+        self.signal(signal.SIGSTOP, 2)
+        self.ends(0)
+        self.assertEqual(self.read("out.h5.log").count(b"is silent; points that go to other ranks"), 1)
+        self.has_the_usual_bytes(*JOB, "job.yaml")
+
     def test_a_rank_that_wakes_up_ends_with_the_others(self):
         self.mpirun(2, *JOB)
         self.until_rows()

@@ -80,9 +80,16 @@ static bool take_reused(Sweep *sweep, Journal *journal, Range rows, Error *error
 }
 
 typedef struct {
+  double seconds;
+  double cpu_seconds;
+} Stopwatch;
+
+static Stopwatch start_watch(void) { return (Stopwatch){clock_seconds(), clock_cpu_seconds()}; }
+
+typedef struct {
   Sweep *sweep;
-  bool has_run;       // a point, in this run
-  double own_seconds; // in which the search chose designs or read rows
+  bool has_run;  // a point, in this run
+  Stopwatch own; // in which the search chose designs or read rows
 } Leading;
 
 // Going over earlier rounds does not count towards --stop-after, or a short limit might never get past them.
@@ -91,7 +98,7 @@ static bool run_round(Leading *leading, Round round, Error *error) {
   Range rows = rows_of(sweep, round);
   if (!take_reused(sweep, &sweep->output.journal, rows, error)) return false;
   if (is_complete(&sweep->output.journal, rows)) return true;
-  if (!leading->has_run) stop_set_deadline(sweep->options.stop_seconds + leading->own_seconds);
+  if (!leading->has_run) stop_set_deadline(sweep->options.stop_seconds + leading->own.seconds);
   leading->has_run = true;
   share_round(sweep, &round);
   SweepEnd end = capturing_run(sweep, end_of(rows), error);
@@ -104,14 +111,16 @@ static bool lead_rounds(Leading *leading, Error *error) {
   Sweep *sweep = leading->sweep;
   Search *search = &sweep->search;
   Journal *journal = &sweep->output.journal;
-  for (double start = clock_seconds(); search->chosen < sweep->space.lattice->count;) {
+  Stopwatch watch = start_watch();
+  while (search->chosen < sweep->space.lattice->count) {
     Round round = {.designs.first = search->chosen};
     if (!search_choose(search, stop_requested)) return true;
     round.designs.count = search->chosen - round.designs.first;
     round.number = search->round;
-    leading->own_seconds += clock_seconds() - start;
+    leading->own.seconds += clock_seconds() - watch.seconds;
+    leading->own.cpu_seconds += clock_cpu_seconds() - watch.cpu_seconds;
     if (!run_round(leading, round, error)) return false;
-    start = clock_seconds();
+    watch = start_watch();
     if (!is_complete(journal, rows_of(sweep, round))) return true;
     if (!journal_walk_range(journal, rows_of(sweep, round), learn_row, sweep, error)) return false;
     sweep->progress.best = summary_so_far(&search->history);
@@ -119,7 +128,8 @@ static bool lead_rounds(Leading *leading, Error *error) {
       run_log_line(sweep->output.log, "round %u ends with %" PRIu64 " designs: %s", round.number, search->chosen,
                    sweep->progress.best);
   }
-  run_log_line(sweep->output.log, "the search itself took %.3f s", leading->own_seconds);
+  run_log_line(sweep->output.log, "the search itself took %.3f s, and %.3f s of CPU time", leading->own.seconds,
+               leading->own.cpu_seconds);
   return true;
 }
 
