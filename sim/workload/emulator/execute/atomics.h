@@ -88,7 +88,7 @@ static void atomic(Warp *warp, Op *op, Space space, uint32_t mask) {
       Space true_space = spaces_of(access.first + access.offsets[l]);
       done &= ~lane_if(true_space == SPACE_LOCAL || (true_space == SPACE_SHARED && type_is_float(op->types[0])), l);
     }
-  if (space != SPACE_SHARED) warp_note_poll(warp, access.first);
+  if (space != SPACE_SHARED && op->result != ROW_SINK) warp_note_poll(warp, access.first);
   apply_atomic(warp, op, &access, done);
   put_predicate(warp, op, 0, done, mask);
   record_access(warp, &access, mask);

@@ -45,8 +45,7 @@ static void jump_by_lane(Warp *warp, const Op *op, uint32_t base, uint32_t mask)
   const uint32_t *pcs = source(warp, op, 0);
   for (uint32_t left = taking_lanes(warp, op, mask), same; left; left &= ~same) {
     uint32_t first = lowest_bit(left), pc = pcs[first] + base;
-    same = 0;
-    EACH_LANE(l) same |= lane_if(pcs[l] == pcs[first], l) & left;
+    same = lanes_like(pcs, first) & left;
     if (pc % INSTRUCTION_BYTES || pc / INSTRUCTION_BYTES >= warp->run->function->listed.count)
       fault(warp, first, "a jump goes to 0x%x, which is no instruction of the kernel", pc);
     groups_send(warp, same, pc / INSTRUCTION_BYTES);
@@ -109,8 +108,9 @@ static void leave_convergence(Warp *warp, Op *op, uint32_t mask) {
   groups_leave_barrier(warp, taking_lanes(warp, op, mask), op->numbers[0]);
 }
 
-static void await_lanes(Warp *warp, const uint32_t *named, uint32_t flip, uint32_t mask) {
+static void await_lanes(Warp *warp, const Op *op, const uint32_t *named, uint32_t flip, uint32_t mask) {
   uint32_t differences = 0;
+  if (has(op, HAS_COLLECTIVE)) EACH_LANE_OF(l, mask) warp->collective_ends[l] = op->numbers[0];
   EACH_LANE(l) {
     warp->awaited_lanes[l] = blend(ones_if(has_lane(mask, l)), named[l] ^ flip, warp->awaited_lanes[l]);
     differences |= ones_if(has_lane(mask, l)) & (((named[l] ^ flip) & warp->live) ^ mask);
@@ -119,12 +119,19 @@ static void await_lanes(Warp *warp, const uint32_t *named, uint32_t flip, uint32
 }
 
 static void sync_all_lanes(Warp *warp, Op *op, uint32_t mask) {
-  (void)op;
-  await_lanes(warp, warp_row(warp, ROW_ZERO), ALL_LANES, mask);
+  await_lanes(warp, op, warp_row(warp, ROW_ZERO), ALL_LANES, mask);
 }
 
 static void sync_lanes(Warp *warp, Op *op, uint32_t mask) {
-  await_lanes(warp, source(warp, op, 0), op->sources[0].flip, mask);
+  await_lanes(warp, op, source(warp, op, 0), op->sources[0].flip, mask);
+}
+
+static void end_collective(Warp *warp, Op *op, uint32_t mask) {
+  (void)op;
+  for (uint32_t left = mask, same; left; left &= ~same) {
+    same = lanes_like(warp->collective_ends, lowest_bit(left)) & left;
+    groups_send(warp, same, warp->collective_ends[lowest_bit(left)]);
+  }
 }
 
 // One register may hold the barrier's number in its low half and the count of threads in its high half.

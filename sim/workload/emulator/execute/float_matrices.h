@@ -40,23 +40,25 @@ static inline int32_t lined_up(int32_t significand, int32_t shift) {
   return significand < 0 ? -size : size;
 }
 
-// Eight products fit in a word.
+// Eight products fit in a word. The loops over the rows become vector code only if they are not unrolled first.
 INLINED void add_column(const Terms *a, const Terms *b, const Terms *c, uint32_t n, uint32_t depth,
                         double totals[MATRIX_M_LIMIT]) {
   int32_t top[MATRIX_M_LIMIT], parts[2][MATRIX_M_LIMIT] = {0};
   for (uint32_t m = 0; m < MATRIX_M_LIMIT; m++) top[m] = c->exponents[n][m];
-  for (uint32_t k = 0; k < depth; k++)
+  for (uint32_t k = 0; k < depth; k++) {
 #pragma GCC unroll 1
     for (uint32_t m = 0; m < MATRIX_M_LIMIT; m++) {
       int32_t exponent = a->exponents[k][m] + b->exponents[k][n];
       top[m] = exponent > top[m] ? exponent : top[m];
     }
-  for (uint32_t k = 0; k < depth; k++)
+  }
+  for (uint32_t k = 0; k < depth; k++) {
 #pragma GCC unroll 1
     for (uint32_t m = 0; m < MATRIX_M_LIMIT; m++)
       parts[k % 2][m] +=
           lined_up(a->significands[k][m] * (b->significands[k][n] * (1 << (SUM_POINT - 2 * FACTOR_POINT))),
                    top[m] - a->exponents[k][m] - b->exponents[k][n]);
+  }
 #pragma GCC unroll 1
   for (uint32_t m = 0; m < MATRIX_M_LIMIT; m++) {
     int32_t old = lined_up(c->significands[n][m], top[m] - c->exponents[n][m]);

@@ -31,12 +31,6 @@ static void vote(Warp *warp, Op *op, uint32_t mask) {
   put_predicate(warp, op, 0, ones_if(is_carried), mask);
 }
 
-static uint32_t lanes_like(const uint32_t *row, uint32_t lane) {
-  uint32_t like = 0;
-  EACH_LANE(l) like |= lane_if(row[l] == row[lane], l);
-  return like;
-}
-
 static void match(Warp *warp, Op *op, uint32_t mask) {
   const uint32_t *low = source(warp, op, 0), *high = op->types[0].bits == 64 ? low + WARP_LANES : low;
   Row d = {0};

@@ -11,10 +11,12 @@ typedef void Handler(Warp *warp, Op *op, uint32_t mask);
 typedef uint32_t Row[WARP_LANES];
 typedef uint64_t PairRow[WARP_LANES];
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name that is declared
 #define EACH_LANE(lane) for (uint32_t lane = 0; lane < WARP_LANES; lane++)
 #define EACH_LANE_OF(lane, mask)                                                                                       \
   for (uint32_t lane##s_left = (mask), lane; lane##s_left && (lane = lowest_bit(lane##s_left), true);                  \
        lane##s_left &= lane##s_left - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 // For a loop over lanes that several handlers share, so that each gets a copy without the others' cases.
 #define INLINED static inline __attribute__((always_inline))
 
@@ -29,6 +31,13 @@ static inline bool has_lane(uint32_t mask, uint32_t lane) { return (mask & lane_
 static inline uint32_t ones_if(bool condition) { return -(uint32_t)condition; }
 static inline uint32_t blend(uint32_t mask, uint32_t ones, uint32_t zeros) { return zeros ^ ((ones ^ zeros) & mask); }
 static inline uint32_t lane_if(bool condition, uint32_t lane) { return ones_if(condition) & lane_bits[lane]; }
+
+// The lanes whose word is that of `lane`.
+static inline uint32_t lanes_like(const uint32_t *row, uint32_t lane) {
+  uint32_t like = 0;
+  EACH_LANE(l) like |= lane_if(row[l] == row[lane], l);
+  return like;
+}
 
 // Source i without its signs. The other registers of a pair or a vector follow it, WARP_LANES words apart.
 static inline const uint32_t *source(const Warp *warp, const Op *op, uint32_t i) {

@@ -76,24 +76,41 @@ static uint32_t converged_lanes(const Warp *warp, const Group *group) {
   return awaited & ~waiting_lanes(warp, AWAITS_CONVERGENCE, group->barrier) ? 0 : awaited | group->lanes;
 }
 
-// The code between WARPSYNC.COLLECTIVE and ENDCOLLECTIVE can exchange values with lanes that are in another copy of it.
-static void refuse_scattered_collective(const Warp *warp, const Group *group, uint32_t lanes) {
-  const Op *ops = warp->run->function->ops;
-  Form inside = ops[group->next].own_form;
-  if (inside != FORM_shuffle && inside != FORM_vote && inside != FORM_match && inside != FORM_reduce_lanes) return;
-  for (uint32_t i = 0; i < warp->waiting_count; i++)
-    if (warp->waiting[i].lanes & lanes && warp->waiting[i].next != group->next)
-      fault(warp, lowest_bit(lanes), "the emulator cannot exchange values between lanes at two places in the code");
+// Whether the code after two WARPSYNC.COLLECTIVE is the same, up to ENDCOLLECTIVE.
+static bool are_copies(const Function *function, uint32_t first, uint32_t second) {
+  if (!has(&function->ops[first - 1], HAS_COLLECTIVE) || !has(&function->ops[second - 1], HAS_COLLECTIVE)) return false;
+  for (; max32(first, second) < function->listed.count; first++, second++) {
+    if (strcmp(function->listed.items[first].text, function->listed.items[second].text) != 0) return false;
+    if (function->ops[first].own_form == FORM_end_collective) return true;
+  }
+  return false;
 }
 
-static uint32_t synchronised_lanes(const Warp *warp, const Group *group) {
+static bool exchanges_values(const Op *op) {
+  Form form = op->own_form;
+  return form == FORM_shuffle || form == FORM_vote || form == FORM_match || form == FORM_reduce_lanes;
+}
+
+// Lanes that wait for each other in copies of one collective all run the copy of `leader`, and part again at its end.
+static void gather_in_one_copy(Warp *warp, const Group *leader, uint32_t lanes) {
+  const Function *function = warp->run->function;
+  for (Group *other = warp->waiting; other < warp->waiting + warp->waiting_count; other++) {
+    if (!(other->lanes & lanes) || other->next == leader->next) continue;
+    if (!(other->lanes & ~lanes) && are_copies(function, leader->next, other->next))
+      other->next = leader->next;
+    else if (has(&function->ops[leader->next - 1], HAS_COLLECTIVE) && exchanges_values(&function->ops[leader->next]))
+      fault(warp, lowest_bit(lanes), "the emulator cannot exchange values between lanes that run different code");
+  }
+}
+
+static uint32_t synchronised_lanes(Warp *warp, const Group *group) {
   uint32_t absent = warp->live & ~waiting_lanes(warp, AWAITS_LANES, 0), ready = 0;
   bool goes_apart = has(&warp->run->function->ops[group->next - 1], HAS_APART);
   for (uint32_t left = group->lanes; left && !(ready && goes_apart); left &= left - 1) {
     uint32_t awaited = warp->awaited_lanes[lowest_bit(left)];
     if (!(awaited & absent)) ready |= (awaited & warp->live) | (left & -left);
   }
-  if (ready) refuse_scattered_collective(warp, group, ready);
+  if (ready) gather_in_one_copy(warp, group, ready);
   return ready;
 }
 

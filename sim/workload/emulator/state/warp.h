@@ -45,9 +45,10 @@ typedef struct Warp {
   uint32_t waiting_count;
   Group runnable[WARP_LANES]; // the last one runs first
   Group waiting[WARP_LANES];
-  uint32_t awaited_lanes[WARP_LANES]; // by each lane that is at a WARPSYNC
-  uint32_t yields;                    // in all
-  uint32_t futile_yields;             // since some of its lanes last wrote to memory, began to wait or ended
+  uint32_t awaited_lanes[WARP_LANES];   // by each lane that is at a WARPSYNC
+  uint32_t collective_ends[WARP_LANES]; // the op at which each lane goes on after an ENDCOLLECTIVE
+  uint32_t yields;                      // in all
+  uint32_t futile_yields;               // since some of its lanes last wrote to memory, began to wait or ended
 
   // See warp_note_poll.
   uint32_t polls;

@@ -6,16 +6,19 @@
 #include "sim/machine/arch.h"
 #include "sim/workload/workload.h"
 #include "tests/sim/workload/emulator/rig.h"
+#include <assert.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 static inline void run_recorded(Rig *rig, Workload *workload) {
   const char *path = scratch_path("recorded.wfp");
+  *workload = (Workload){0};
   unlink(path);
   int file = open(path, O_RDWR | O_CREAT, 0600);
   Recording *recording = rig->launch.recording = recording_open(file, &rig->error);
   if (!rig_run(rig) || !recording_finish(recording, &rig->error) || !workload_open(workload, path, &rig->error))
     fail_msg("%s", rig->error.message);
+  assert(workload->program.launches);
   recording_close(recording);
   close(file);
   rig->launch.recording = NULL;

@@ -103,6 +103,14 @@ static void lanes_that_have_parted_meet_again(void **state) {
   for (int i = 0; i < 64; i++) assert_int_equal(out.ints[i], i / 4 % 3 ? i / 4 * 16 + 6 : i);
 }
 
+static void lanes_exchange_values_from_two_sides_of_a_branch(void **state) {
+  listing = *(Listing **)*state;
+  prepare("exchange_apart", 1, 32);
+  for (int i = 0; i < 32; i++) out.ints[i] = i;
+  run();
+  for (int i = 0; i < 32; i++) assert_int_equal(out.ints[i], i % 2 ? 2 + 100 : 2 * 3 * 5);
+}
+
 static void stacks_grow_for_recursion(void **state) {
   static const int fibonacci[] = {0, 1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89};
   listing = *(Listing **)*state;
@@ -251,6 +259,7 @@ int main(void) {
                                      ON_EACH_SM(matrices_multiply_in_tiles_and_on_tensor_cores),
                                      ON_EACH_SM(tensor_cores_take_each_type),
                                      ON_EACH_SM(lanes_that_have_parted_meet_again),
+                                     ON_EACH_SM(lanes_exchange_values_from_two_sides_of_a_branch),
                                      ON_EACH_SM(stacks_grow_for_recursion),
                                      ON_EACH_SM(a_generic_address_finds_its_space),
                                      ON_EACH_SM(a_lock_passes_between_the_lanes_of_a_warp),

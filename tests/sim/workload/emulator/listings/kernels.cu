@@ -210,3 +210,14 @@ KERNEL typed_products(int *right) {
   count_right<8, 8, 4, double, double, double>(right + 4);
 #endif
 }
+
+KERNEL exchange_apart(int *out) {
+  int value = out[threadIdx.x];
+  if (value % 2) {
+    out[32] = value = __shfl_sync(~0U, 3 * value, 2);
+  } else {
+    out[33] = 1;
+    value = 2 * __shfl_sync(~0U, value + 100, 5);
+  }
+  out[threadIdx.x] = value;
+}
