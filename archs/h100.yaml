@@ -81,15 +81,20 @@ l1_kib: 256                   # [LUO]
 l1_unified: 1                 # [LUO]
 l1_latency: 32                # [H100] latency.csv
 l1_reuse_bonus: 14            # estimate: fitted to scaling.csv
+constant_interval: 1          # estimate: fitted to the second and third sets
+store_wavefronts: 1           # [H200] the profiler counts about two wavefronts per line of a store
+store_latency: 40             # estimate: fitted to the second and third sets
 loads_in_flight: 1792         # [H100] micro/queues: only the lines of L1 limit them
+load_counters: 4              # [H100] the compiler's listings
 store_drain_latency: 25       # estimate: fitted to scaling.csv
+l1_miss_queue: 24             # estimate: fitted to second/scaling.csv
 stores_in_flight: 256         # [H100] micro/atomics
-stores_backed_up: 96          # estimate: fitted to second/scaling.csv
+stores_backed_up: 112         # estimate: fitted to second/scaling.csv
 sms_await_writes: 1           # [H100] micro/atomics: one_line
 
 crossbar_bytes_per_clock: 128 # [H100] micro/l2
 clusters: 8                   # [H100]
-cluster_merge_sms: 8          # estimate: fitted to the L2 traffic of library kernels
+cluster_merge_sms: 6          # estimate: a third of a GPC; fitted to the library kernels
 cluster_read_bytes_per_clock: 720 # [H100] micro/l2
 cluster_write_bytes_per_clock: 430 # [H100] micro/l2
 cluster_merge_latency: 100    # estimate: fitted to the L2 traffic of kernels.csv
@@ -105,13 +110,16 @@ l2_fill_bytes: 64             # estimate: fitted to the DRAM traffic of kernels.
 l2_latency: 276               # [H100] latency.csv
 l2_far_latency: 200           # estimate: fitted to latency.csv
 l2_sector_latency: 3          # [H100] probes/: a whole line against latency.csv
-l2_eviction_latency: 300      # estimate: fitted to the kernels; the copy rows of probes/ show such a delay
+l2_eviction_latency: 150      # estimate: fitted to the kernels; the copy rows of probes/ show such a delay
+l2_dirty_share: 0.5           # [H200] micro/write_back
 l2_queue_latency: 400         # estimate: fitted to kernels.csv
 l2_latency_spread: 55         # [H100] probes/
 dram_latency: 679             # [H100] latency.csv
 dram_latency_spread: 150      # estimate: fitted to the kernels
+dram_bank_factor: 2           # estimate: fitted to the kernels
+dram_bank_latency: 450        # estimate: fitted to the kernels
 dram_gbps: 3352               # [H100] 2619 MHz on 5120 pins
-dram_channels: 80             # estimate: 5 stacks of 16
+dram_channels: 160            # estimate: 5 stacks of 32 pseudo-channels
 dram_efficiency: 0.94         # [H100] micro/dram
 dram_row_bytes_lost: 34       # [H100] micro/dram
 dram_turn_bytes_lost: 24      # [H100] micro/dram

@@ -16,7 +16,7 @@ from figures import by_family, by_kernel, plot, summary
 from hopper_kernels import LIBRARY_FILES, check_library, check_own, write_library_section
 from hopper_probes import check_gemm, check_probes
 from pages import ACCURACY_PAGE, ROOT, rewrite
-from plain_kernels import check_chains, check_latency, check_micro, check_power, check_traces
+from plain_kernels import check_chains, check_latency, check_micro, check_micro_h200, check_power, check_traces
 
 RECORD = DATA / "accuracy.csv"
 # A change of one address hash moves a mean by about this many percentage points.
@@ -104,7 +104,8 @@ def main() -> None:
     micro = check_micro(program, arguments.quick)
     probes = check_probes(program)
     checks = [*first, *second, *own, check_chains(program), check_latency(program)]
-    checks += [check_gemm(program), micro, probes, check_power(program, arguments.quick)]
+    checks += [check_gemm(program), micro, *check_micro_h200(program, arguments.quick), probes]
+    checks += [check_power(program, arguments.quick)]
     library = check_library(program, arguments.libraries.resolve()) if arguments.libraries else []
     print(summary(checks + library), end="")
     if arguments.write:

@@ -33,10 +33,10 @@ class Kernel:
         return Pair(self.measured["kernel"], "", float(row[metric]), float(against[metric]))
 
 
-def capture(program: Path, workloads: list[dict[str, object]]) -> list[Row]:
+def capture(program: Path, workloads: list[dict[str, object]], **more_keys: object) -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         job, result = Path(folder, "job.yaml"), Path(folder, "result.h5")
-        job.write_text(json.dumps({"workloads": workloads, "arch": "h100"}), encoding="utf-8")
+        job.write_text(json.dumps({"workloads": workloads, "arch": "h100"} | more_keys), encoding="utf-8")
         variables = {"WARPFARM_CACHE": f"{folder}/cache"} | dict(os.environ)
         subprocess.run([program, "run", job, "-o", result], env=variables, check=True)
         text = subprocess.run([program, "export", result], stdout=subprocess.PIPE, text=True, check=True).stdout

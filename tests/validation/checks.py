@@ -11,6 +11,8 @@ DATA = Path(__file__).resolve().parent
 
 Row = dict[str, str]
 
+H200 = {"dram_gbps": "4814", "l2_kib": "61440", "l2_slices": "96"}  # what differs from the H100
+
 
 @dataclass
 class Pair:

@@ -7,14 +7,13 @@ import json
 import subprocess
 from pathlib import Path
 
-from checks import DATA, Check, Pair, Row, read, scaling_point, simulate, unmodelled
+from checks import DATA, H200, Check, Pair, Row, read, scaling_point, simulate, unmodelled
 from figures import summary
 from pages import ACCURACY_PAGE, rewrite, table
 
 OWN = DATA / "hopper_kernels"
 LAYER = "applications/transformer_layer"
 LIBRARY_FILES = ("kernels.csv", "kernels-h200.csv", "scaling.csv", "launches.csv", "kernels", LAYER)
-H200 = {"dram_gbps": "4814", "l2_kib": "61440", "l2_slices": "96"}
 # A fence decides this kernel's time. The H200's is quicker than the H100's, which the parameters above do not say.
 NOT_ON_H200 = "cluster_normalise"
 

@@ -12,12 +12,11 @@
 enum { ISSUE_BUFFER = 4 }; // instructions that a scheduler may run ahead of its issue_limit
 
 // The instruction holds its pipe, and the pipe's lender, for as long as their lanes need.
-HOT void execute_in_pipe(Scheduler *scheduler, Warp *warp, const Op *op, Cycle now) {
+HOT void execute_in_pipe(Sm *sm, Scheduler *scheduler, Warp *warp, const Op *op, Cycle now) {
   Fine through = book(scheduler->ports[op->port], fine(now), op->port_time) + op->port_time;
   if (op->lender != PORT_NONE)
     through = max64(through, book(scheduler->ports[op->lender], fine(now), op->lender_time) + op->lender_time);
-  Cycle queue_empty = scheduler->queue.empty_cycle * op->waits_for_ldst_queue; // or 0, if it does not wait for that
-  Cycle start = max64(now, queue_empty);
+  Cycle start = RARELY(op->waits_for_ldst_queue) ? ldst_start_constant(sm, scheduler, op, now) : now;
   Wait result = wait_after(start, op->latency);
   warp->done = max64(warp->done, max64(wait_cycle(result), cycle_after(through)));
   warp_write_result(warp, op, result);
@@ -40,7 +39,7 @@ HOT void execute(Sm *sm, Scheduler *scheduler, Warp *warp, const Op *op, Cycle n
   count->issued++;
   count->lanes += step_lanes(*warp->step);
   if (op->path == PATH_PIPE)
-    execute_in_pipe(scheduler, warp, op, now);
+    execute_in_pipe(sm, scheduler, warp, op, now);
   else if (op->path == PATH_LOAD)
     execute_load(sm, scheduler, warp, op, now);
   else if (op->path == PATH_SHARED)

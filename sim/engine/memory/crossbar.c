@@ -13,7 +13,9 @@ static double out_bytes_per_clock(const Machine *machine) {
 void crossbar_configure(Crossbar *crossbar, const Machine *machine, Counters *counters) {
   Cycle mean_latency = l2_hit_latency(machine);
   Cycle spread = min64(rescale_l2_latency(machine, machine->l2_latency_spread), mean_latency - 1);
+  uint32_t round_sms = SMS_DEALT * (uint32_t)machine->clusters;
   *crossbar = (Crossbar){.cluster_count = (uint32_t)machine->clusters,
+                         .first_single_sm = max32((uint32_t)machine->sms / round_sms, 1) * round_sms,
                          .group_sms = (uint32_t)machine->cluster_merge_sms,
                          .merge_room = (uint16_t)(machine->cluster_merged_reads - 1),
                          .merge_cycles = rescale_l2_latency(machine, machine->cluster_merge_latency),
@@ -35,13 +37,19 @@ void crossbar_allocate(Crossbar *crossbar, Bulk *bulk) {
   l2_allocate(&crossbar->l2, bulk);
 }
 
-uint32_t crossbar_cluster_of(const Crossbar *crossbar, uint32_t sm) { return sm / SMS_DEALT % crossbar->cluster_count; }
+// Clusters take SMS_DEALT SMs in turn. Once each has some, those too few for a whole round go singly.
+uint32_t crossbar_cluster_of(const Crossbar *crossbar, uint32_t sm) {
+  return (sm < crossbar->first_single_sm ? sm / SMS_DEALT : sm) % crossbar->cluster_count;
+}
+
+static uint32_t number_in_cluster(const Crossbar *crossbar, uint32_t sm) {
+  if (sm >= crossbar->first_single_sm) return sm / crossbar->cluster_count;
+  return sm / SMS_DEALT / crossbar->cluster_count * SMS_DEALT + sm % SMS_DEALT;
+}
 
 uint32_t crossbar_group_of(const Crossbar *crossbar, uint32_t sm) {
-  uint32_t cluster = crossbar_cluster_of(crossbar, sm);
-  if (!crossbar->group_sms) return cluster;
-  uint32_t in_cluster = sm / SMS_DEALT / crossbar->cluster_count * SMS_DEALT + sm % SMS_DEALT;
-  return in_cluster / crossbar->group_sms * crossbar->cluster_count + cluster;
+  uint32_t in_cluster = crossbar->group_sms ? number_in_cluster(crossbar, sm) / crossbar->group_sms : 0;
+  return in_cluster * crossbar->cluster_count + crossbar_cluster_of(crossbar, sm);
 }
 
 Cycle crossbar_idle_cycle(const Crossbar *crossbar) {

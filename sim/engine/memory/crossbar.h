@@ -11,7 +11,7 @@ typedef struct {
   Line line;
   uint16_t room; // for more reads to join
   uint8_t sectors;
-  uint64_t served : L2_CYCLE_BITS; // the cycle that l2_read gave it
+  uint64_t served : MEMORY_CYCLE_BITS; // the cycle that l2_read gave it
 } RecentRead;
 
 typedef struct {
@@ -20,8 +20,8 @@ typedef struct {
 } ClusterLink;
 
 typedef struct {
-  ClusterLink out;  // to L2, which limits writes
-  ClusterLink back; // from L2, which limits reads
+  ClusterLink out;  // to L2, for writes and the requests of reads
+  ClusterLink back; // from L2, for the data of reads
 } Cluster;
 
 // SMs of one cluster whose reads can merge.
@@ -33,6 +33,7 @@ typedef struct {
   L2 l2;
   Cluster *clusters; // NULL until crossbar_allocate
   uint32_t cluster_count;
+  uint32_t first_single_sm; // see crossbar_cluster_of
   MergeGroup *groups;       // NULL until crossbar_allocate
   uint32_t *group_clusters; // the cluster of each group
   uint32_t group_count;
@@ -80,10 +81,11 @@ HOT Cycle crossbar_read(Crossbar *crossbar, Cluster *cluster, const Request *req
     recent->room--;
     return max64(request->cycle, recent->served);
   }
+  Cycle asked = crossbar_use_link(&cluster->out, request->cycle, request->flits * crossbar->out_time);
   Cycle turn = crossbar_use_link(&cluster->back, request->cycle, count_sectors(request->sectors) * crossbar->back_time);
-  Cycle served = max64(turn, l2_read(&crossbar->l2, request, place));
+  Cycle served = max64(max64(asked, turn), l2_read(&crossbar->l2, request, place));
   *recent = (RecentRead){
-      .line = request->line, .sectors = request->sectors, .room = crossbar->merge_room, .served = l2_cycle(served)};
+      .line = request->line, .sectors = request->sectors, .room = crossbar->merge_room, .served = memory_cycle(served)};
   return served;
 }
 

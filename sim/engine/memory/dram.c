@@ -1,5 +1,6 @@
 #include "sim/engine/memory/dram.h"
 
+#include "sim/engine/memory/clocks.h"
 #include <assert.h>
 
 // Bytes per cycle of one channel. The bus is slowed by the part of dram_efficiency that refreshes do not explain.
@@ -16,6 +17,8 @@ void dram_configure(Dram *dram, const Machine *machine, Counters *counters) {
                  .sector_time = fine_duration(SECTOR_BYTES, rate),
                  .row_time = fine_duration((double)machine->dram_row_bytes_lost, rate),
                  .turn_time = fine_duration((double)machine->dram_turn_bytes_lost, rate),
+                 .bank_factor = (uint32_t)machine->dram_bank_factor,
+                 .bank_latency = rescale_latency(machine, machine->dram_bank_latency),
                  .refresh_time = fine_duration((double)machine->dram_refresh_latency, reference_cycles),
                  .refresh_interval = fine_duration((double)machine->dram_refresh_interval, reference_cycles),
                  .counters = counters};
@@ -46,7 +49,7 @@ static void pause_in_backlog(const Dram *dram, DramChannel *channel) {
 static void pause_when_idle(const Dram *dram, DramChannel *channel, Fine now) {
   Fine since = max64(now, channel->next_refresh) - channel->next_refresh;
   Fine start = channel->next_refresh + since / dram->refresh_interval * dram->refresh_interval;
-  channel->free = start + dram->refresh_time;
+  channel->free = channel->resumed = start + dram->refresh_time;
   channel->next_refresh = start + dram->refresh_interval;
 }
 

@@ -9,13 +9,15 @@
 enum { DRAM_ROW_LINES = 4, DRAM_OPEN_ROWS = 256 };
 
 typedef struct {
-  uint64_t number;       // counted from 1; 0 means none
-  uint32_t sectors_read; // since it was opened
+  uint64_t number;                     // counted from 1; 0 means none
+  uint16_t sectors_read;               // since it was opened
+  uint64_t opened : MEMORY_CYCLE_BITS; // the first cycle in which it can be read
 } DramRow;
 
 typedef struct {
   Fine free;
   Fine next_refresh;
+  Fine resumed;                 // when its last pause after idle time ends
   bool reading;                 // its last transfer was a read
   uint32_t hidden_openings;     // the rows that it may still open for nothing
   DramRow rows[DRAM_OPEN_ROWS]; // the recent ones, which stand for the banks and for a controller that reorders
@@ -25,8 +27,10 @@ typedef struct {
   DramChannel *channels;
   uint32_t channel_count;
   Fine sector_time;
-  Fine row_time;  // lost by opening a row
-  Fine turn_time; // lost by turning to writing and back
+  Fine row_time;        // lost by opening a row
+  Fine turn_time;       // lost by turning to writing and back
+  uint32_t bank_factor; // see dram_bank_wait
+  Cycle bank_latency;   // the most that a new row waits beyond its turn
   Fine refresh_time;
   Fine refresh_interval;
   Counters *counters;
@@ -47,16 +51,18 @@ HOT DramChannel *dram_reach_channel(Dram *dram, Line line, Fine now) {
   return channel;
 }
 
+// A controller serves open rows first, and the requests ahead may hold a row's bank. So the longer the backlog, the
+// longer a new row may have to wait beyond its turn, though the bus loses nothing. A pause to refresh is no backlog.
+HOT Cycle dram_bank_wait(const Dram *dram, const DramChannel *channel, uint64_t row, Fine now) {
+  Fine from = max64(now, channel->resumed);
+  Cycle backlog = cycle_of(max64(channel->free, from) - from);
+  return hashed_delay(row, min64(dram->bank_factor * backlog, dram->bank_latency));
+}
+
 // Returns the time that the bus loses. Each row that is read to its end hides the opening of another.
-HOT Fine dram_open_row(const Dram *dram, DramChannel *channel, Line line, uint32_t sector_count) {
-  uint64_t number = line / DRAM_ROW_LINES + 1;
-  DramRow *row = &channel->rows[place_by_hash(~number, DRAM_OPEN_ROWS)];
-  if (row->number == number) {
-    row->sectors_read += sector_count;
-    channel->hidden_openings += row->sectors_read == DRAM_ROW_LINES * LINE_SECTORS;
-    return 0;
-  }
-  *row = (DramRow){number, sector_count};
+HOT Fine dram_open_row(const Dram *dram, DramChannel *channel, DramRow *row, uint64_t number, Fine now) {
+  Cycle opened = cycle_of(max64(channel->free, now)) + dram_bank_wait(dram, channel, number, now);
+  *row = (DramRow){.number = number, .opened = memory_cycle(opened)};
   bool hidden = channel->hidden_openings > 0;
   channel->hidden_openings -= hidden;
   return hidden ? 0 : dram->row_time;
@@ -65,11 +71,16 @@ HOT Fine dram_open_row(const Dram *dram, DramChannel *channel, Line line, uint32
 // Returns the cycle in which the channel turns to this read.
 HOT Cycle dram_read(Dram *dram, Line line, uint32_t sectors, Fine now) {
   DramChannel *channel = dram_reach_channel(dram, line, now);
+  uint64_t number = line / DRAM_ROW_LINES + 1;
+  DramRow *row = &channel->rows[place_by_hash(~number, DRAM_OPEN_ROWS)];
   uint32_t count = count_sectors(sectors);
-  Fine duration = count * dram->sector_time + dram_open_row(dram, channel, line, count);
+  Fine duration = count * dram->sector_time;
+  if (row->number != number) duration += dram_open_row(dram, channel, row, number, now);
+  row->sectors_read += (uint16_t)count;
+  channel->hidden_openings += row->sectors_read == DRAM_ROW_LINES * LINE_SECTORS;
   channel->reading = true;
   dram->counters->dram_read_bytes += SECTOR_BYTES * count;
-  return cycle_of(book_unbounded(&channel->free, now, duration));
+  return max64(cycle_of(book_unbounded(&channel->free, now, duration)), row->opened);
 }
 
 // Returns the cycle in which the channel turns to this write. Writes can wait until their row is open, so they lose no

@@ -1,6 +1,7 @@
 #include "sim/engine/memory/l2.h"
 
 #include "sim/engine/memory/clocks.h"
+#include <math.h>
 
 // A miss fetches each aligned group of sectors that it touches.
 static uint8_t fetched_for(uint32_t missing, uint32_t group_sectors) {
@@ -44,6 +45,7 @@ void l2_configure(L2 *l2, const Machine *machine, Counters *counters) {
            .eviction_latency = rescale_latency(machine, machine->l2_eviction_latency)};
   for (uint32_t missing = 0; missing <= ALL_SECTORS; missing++)
     l2->fetched[missing] = fetched_for(missing, (uint32_t)machine->l2_fill_bytes / SECTOR_BYTES);
+  l2->tags.dirty_limit = (uint32_t)ceil(machine->l2_dirty_share * l2->tags.ways);
   dram_configure(&l2->dram, machine, counters);
   set_dram_latency(l2, machine);
 }

@@ -101,13 +101,14 @@ HOT Cycle l2_use_link(L2 *l2, uint32_t link, Cycle now, uint32_t flits) {
 // DRAM takes whole sectors, so those that were written only in part are read first. Returns when the line has left.
 APART Cycle l2_write_back(L2 *l2, Line line, L2Entry entry, Cycle now) {
   if (entry.lacking_words) dram_read(&l2->dram, line, entry.dirty, fine(now));
-  return dram_write(&l2->dram, line, entry.dirty, fine(now)) + l2->eviction_latency;
+  return dram_write(&l2->dram, line, entry.dirty, fine(now));
 }
 
 HOT L2Entry *l2_finish_lookup(L2 *l2, L2Lookup lookup, const Request *request, Cycle *cycle) {
   if (lookup.found) return lookup.entry;
   if (lookup.entry->dirty)
-    *cycle = max64(*cycle, l2_write_back(l2, lookup.evicted_line, *lookup.entry, request->cycle));
+    *cycle =
+        max64(*cycle, l2_write_back(l2, lookup.evicted_line, *lookup.entry, request->cycle) + l2->eviction_latency);
   *lookup.entry = (L2Entry){0};
   return lookup.entry;
 }
@@ -118,6 +119,19 @@ HOT L2Entry *l2_touch(L2 *l2, uint32_t index, const Request *request, Cycle *cyc
   if (RARELY(!l2->tags.is_usual))
     return l2_finish_lookup(l2, l2_look_up(&l2->tags, index, request->line), request, cycle);
   return l2_finish_lookup(l2, l2_look_up_as(&l2->tags, index, request->line, USUAL_L2_WAYS, true), request, cycle);
+}
+
+// The same for the home of a line that is about to be written. If that makes one dirty line too many in the set,
+// another is written back first, and stays.
+HOT L2Entry *l2_touch_to_write(L2 *l2, uint32_t index, const Request *request, Cycle *cycle) {
+  L2Entry *home = l2_touch(l2, index, request, cycle);
+  if (home->dirty || l2->tags.uses[index].used_ways <= l2->tags.dirty_limit) return home;
+  L2Lookup excess = l2_find_excess_dirty(&l2->tags, index);
+  if (!excess.found) return home;
+  *cycle = max64(*cycle, l2_write_back(l2, excess.evicted_line, *excess.entry, request->cycle));
+  excess.entry->dirty = 0;
+  excess.entry->lacking_words = 0;
+  return home;
 }
 
 // What a request's miss of these sectors brings into an entry.
@@ -132,7 +146,7 @@ HOT Cycle l2_fetch_home(L2 *l2, const Request *request, L2Entry *home, uint32_t 
   if (missing) {
     uint32_t fetched = l2_sectors_to_fetch(l2, request, home, missing);
     cycle = max64(cycle, dram_read(&l2->dram, request->line, fetched, fine(request->cycle)));
-    cycle += l2->dram_latency + hashed_delay(~request->line, l2->dram_spread);
+    cycle += l2->dram_latency + hashed_delay(~(request->line / DRAM_ROW_LINES), l2->dram_spread);
     cycle += (count_sectors(missing) - 1) * l2->sector_latency;
     l2_note_requested(home, fetched, request->cycle, cycle);
   }
@@ -174,7 +188,7 @@ HOT Fine l2_write_time(const L2 *l2, uint32_t flits) { return max32(2 * flits, 3
 HOT Cycle l2_store(L2 *l2, const Request *request, const L2Place *place) {
   Cycle cycle = l2_use_slice(l2, place->home_slice, request->cycle, l2_write_time(l2, request->flits));
   if (l2_is_far(place)) l2_touch(l2, place->near_set, request, &cycle)->valid |= request->sectors;
-  l2_note_written(l2_touch(l2, place->home_set, request, &cycle), request->sectors, request->amount);
+  l2_note_written(l2_touch_to_write(l2, place->home_set, request, &cycle), request->sectors, request->amount);
   return cycle;
 }
 
@@ -193,7 +207,7 @@ APART Cycle l2_atomic(L2 *l2, const Request *request, const L2Place *place) {
   Cycle cycle = l2_use_slice(l2, place->home_slice, request->cycle, l2_atomic_time(l2, slice, request));
   slice->atomic_line = request->line;
   slice->atomic_sectors = request->sectors;
-  L2Entry *home = l2_touch(l2, place->home_set, request, &cycle);
+  L2Entry *home = l2_touch_to_write(l2, place->home_set, request, &cycle);
   home->dirty |= request->sectors & ALL_SECTORS;
   return l2_fetch_home(l2, request, home, request->sectors, cycle);
 }

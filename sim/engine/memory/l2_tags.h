@@ -4,19 +4,14 @@
 #include "sim/engine/memory/replacement.h"
 #include "sim/engine/memory/request.h"
 
-enum { L2_CYCLE_BITS = 40 };
-
-// A cycle for a field of L2_CYCLE_BITS.
-#define l2_cycle(cycle) (min64(cycle, PAST_ANY_DEADLINE) % ((Cycle)1 << L2_CYCLE_BITS))
-
 // The state of a line, in eight bytes. The three masks have a bit for each sector.
 typedef struct {
   uint8_t valid;             // L2 has it, or has asked for it
   uint8_t lacking_words : 7; // in valid sectors, neither written nor fetched
   bool referenced : 1;       // it was used again since the hand last passed it
   uint64_t dirty : LINE_SECTORS;
-  uint64_t arriving : LINE_SECTORS;     // it has been asked for, and may still be on its way
-  uint64_t ready_cycle : L2_CYCLE_BITS; // when the arriving sectors are there
+  uint64_t arriving : LINE_SECTORS;         // it has been asked for, and may still be on its way
+  uint64_t ready_cycle : MEMORY_CYCLE_BITS; // when the arriving sectors are there
 } L2Entry;
 
 // A set's two arrays, which lie one after the other. Each has an item for each way.
@@ -29,13 +24,15 @@ typedef struct {
 typedef struct {
   uint16_t used_ways; // the other ways hold no line
   uint16_t hand;      // the next way that second chance considers
+  uint16_t cleaner;   // the next way that l2_find_excess_dirty considers
 } L2SetUse;
 
 typedef struct {
   char *sets;
   L2SetUse *uses; // of each set
   uint32_t ways;
-  bool is_usual; // it has the usual ways and the native rule
+  uint32_t dirty_limit; // of lines in a set
+  bool is_usual;        // it has the usual ways and the native rule
   HighTags high;
   Replacer replacer;
 } L2Tags;
@@ -101,12 +98,26 @@ APART L2Lookup l2_look_up(L2Tags *tags, uint32_t index, Line line) {
   return l2_look_up_as(tags, index, line, tags->ways, !tags->replacer.worth);
 }
 
+// If the set has as many dirty lines as it may, finds one that must be cleaned. The ways take turns.
+APART L2Lookup l2_find_excess_dirty(L2Tags *tags, uint32_t index) {
+  L2Set set = l2_set_at(tags, index, tags->ways);
+  L2SetUse *use = &tags->uses[index];
+  uint32_t dirty = 0;
+  for (uint32_t way = 0; way < use->used_ways; way++) dirty += set.entries[way].dirty != 0;
+  if (dirty < tags->dirty_limit) return (L2Lookup){0};
+  uint32_t way = use->cleaner;
+  while (!set.entries[way].dirty) way = next_in_ring(way, use->used_ways);
+  use->cleaner = (uint16_t)next_in_ring(way, use->used_ways);
+  SetTags set_tags = {set.tags, &tags->high, (size_t)index * tags->ways, tags->ways};
+  return (L2Lookup){.entry = &set.entries[way], .found = true, .evicted_line = tags_get(set_tags, way)};
+}
+
 // Notes that sectors have been asked for. A line keeps one time for all that it awaits, which is the latest.
 HOT void l2_note_requested(L2Entry *entry, uint32_t sectors, Cycle now, Cycle arrival) {
   uint32_t still_arriving = entry->ready_cycle > now ? entry->arriving : 0;
   entry->valid |= (uint8_t)sectors;
   entry->arriving = (still_arriving | sectors) & ALL_SECTORS;
-  entry->ready_cycle = l2_cycle(max64(entry->ready_cycle, arrival));
+  entry->ready_cycle = memory_cycle(max64(entry->ready_cycle, arrival));
 }
 
 // When those of these sectors that were asked for earlier are there.

@@ -38,6 +38,7 @@ typedef struct {
   Fine return_time;  // of a sector on the way back
   Fine out_free;     // the way to L2
   Fine return_free;  // the way back, which a read books when it is sent
+  Fine reads_held;   // L1's misses wait until then, for the data of its last write
   VECTOR(Request) outbox;
   size_t departed; // the requests at the outbox's start that have left
 } Link;

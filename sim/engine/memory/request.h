@@ -11,6 +11,11 @@ typedef uint64_t Line;
 enum { LINE_SPACE_SHIFT = 56 };
 #define ALL_SECTORS ((1U << LINE_SECTORS) - 1)
 
+enum { MEMORY_CYCLE_BITS = 40 };
+
+// A cycle for a field of MEMORY_CYCLE_BITS.
+#define memory_cycle(cycle) (min64(cycle, PAST_ANY_DEADLINE) % ((Cycle)1 << MEMORY_CYCLE_BITS))
+
 typedef enum { REQUEST_READ, REQUEST_WRITE, REQUEST_ATOMIC, REQUEST_FLOAT_ATOMIC } RequestKind;
 
 // An SM numbers these kinds of request apart.

@@ -42,10 +42,13 @@ static void configure_ldst(LdstConfig *config, const Machine *machine) {
   config->wavefront_time = wavefront_time;
   config->bank_time = fine_duration(LINE_BYTES, (double)machine_bank_bytes(machine));
   config->replay_time = max64(fine((Cycle)machine->wavefront_latency), config->bank_time);
+  config->constant_time = fine((Cycle)machine->constant_interval);
+  config->read_out_time = (Fine)machine->store_wavefronts * config->bank_time;
   config->shuffle_time = machine->shuffle_lanes
                              ? max64(fine_duration(WARP_LANES, (double)machine->shuffle_lanes), wavefront_time)
                              : 2 * wavefront_time;
-  config->miss_queue_time = fine((Cycle)machine->l1_miss_queue);
+  config->miss_queue_time = fine((Cycle)(machine->l1_miss_queue + machine->store_latency));
+  config->store_time = fine((Cycle)machine->store_latency);
   config->flit_time = fine_duration(SECTOR_BYTES, (double)machine->crossbar_write_bytes_per_clock);
   config->return_time = fine_duration(SECTOR_BYTES, (double)machine->crossbar_bytes_per_clock);
   config->store_drain_latency = (Cycle)machine->store_drain_latency;

@@ -25,10 +25,13 @@ typedef struct {
   Fine wavefront_time;             // of a word for each lane, on the data path
   Fine bank_time;                  // of one pass through the banks; at most wavefront_time
   Fine replay_time;                // of each further pass, in an access's latency
+  Fine constant_time;              // of a register from a constant or a special register, at the tags
+  Fine read_out_time;              // of each line of a write, on the data path
   Fine shuffle_time;               // on the data path
   Fine miss_queue_time;            // the backlog on the link to L2 that does not hold up the tags
   Fine flit_time;                  // of a flit to L2
   Fine return_time;                // of a sector from L2
+  Fine store_time;                 // from a write at the tags until a later read may leave
   Cycle store_drain_latency;       // from a warp's last store leaving until the warp may end
   uint8_t tag_ports[L1_TAG_BANKS]; // which of L1's l1_tags_per_clock ports looks up the lines of each bank
 } LdstConfig;

@@ -1,6 +1,7 @@
 #include "sim/engine/plan/plan.h"
 
 #include "sim/engine/host/registers.h"
+#include "sim/engine/plan/load_counters.h"
 #include "sim/engine/plan/route.h"
 #include "sim/kernel/async_words.h"
 
@@ -12,6 +13,8 @@ typedef struct {
   const SmConfig *config;
   const Machine *machine;
   const uint16_t *register_numbers;
+  const Kernel *kernel;
+  SharedWaits shared_waits;
   const Instruction *instruction;
   Route route;
 } Planner;
@@ -64,13 +67,23 @@ static uint32_t list_registers(const Planner *planner, Operand operand, uint16_t
   return count;
 }
 
-// An instruction waits for its sources, and for an earlier write to a general register that it overwrites.
+static uint32_t list_shared_waits(const Planner *planner, uint16_t *list, uint32_t count) {
+  const Instruction *instructions = planner->kernel->instructions;
+  SharedWaits waits = planner->shared_waits;
+  for (uint32_t load = waits.first[planner->instruction - instructions]; load; load = waits.next[load - 1])
+    count = list_registers(planner, (Operand){instructions[load - 1].result.first, 1}, list, count);
+  return count;
+}
+
+// An instruction waits for its sources, for an earlier write to a general register that it overwrites, and for the
+// loads that share a counter with one of those.
 static void plan_operands(const Planner *planner, Arena *arena, Op *op) {
   const Instruction *instruction = planner->instruction;
   uint16_t list[REGISTER_LIMIT];
   uint32_t count = 0;
   for (uint32_t i = 0; i < SOURCE_LIMIT; i++) count = list_registers(planner, instruction->sources[i], list, count);
   if (is_general(instruction->result)) count = list_registers(planner, instruction->result, list, count);
+  if (planner->shared_waits.first) count = list_shared_waits(planner, list, count);
   memcpy(op->operands, list, min32(count, FIRST_OPERANDS) * sizeof *list);
   if (count > FIRST_OPERANDS) {
     uint16_t *more = arena_alloc(arena, count - FIRST_OPERANDS + 1, sizeof *more);
@@ -195,9 +208,15 @@ void plan_create(Plan *plan, Arena *arena, const SmConfig *config, const Kernel 
                  .ops = ops,
                  .code_start = code_start,
                  .register_count = registers_renumber(kernel, register_numbers)};
+  SharedWaits shared_waits = load_counters_assign(arena, kernel, (uint32_t)config->machine->load_counters);
   for (uint32_t i = 0; i < kernel->instruction_count; i++) {
     const Instruction *instruction = &kernel->instructions[i];
-    Planner planner = {config, config->machine, register_numbers, instruction,
+    Planner planner = {config,
+                       config->machine,
+                       register_numbers,
+                       kernel,
+                       shared_waits,
+                       instruction,
                        route_class(config->machine, instruction->kind)};
     Op *op = &ops[i];
     *op = (Op){.kind = instruction->kind, .code_line = code_start + instruction->code_line};

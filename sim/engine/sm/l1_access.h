@@ -21,7 +21,7 @@ HOT void access_await(L1Access *access, uint64_t request, RingName ring) {
 
 HOT uint64_t access_send_read(L1Access *access, Line line, uint32_t sectors) {
   Sm *sm = access->sm;
-  uint64_t request = link_send_read(&sm->link, RING_READS, access->start, line, sectors);
+  uint64_t request = link_send_read(&sm->link, RING_READS, max64(access->start, sm->link.reads_held), line, sectors);
   if (RARELY(access->op->fetches_line)) sm->link.outbox.items[sm->link.outbox.count - 1].fetches_line = true;
   sm->link.reads.limit = sm->read_limits[access->op->copies_past_l1][count_sectors(sectors)];
   sm->worker->counters.l1_miss_sectors += count_sectors(sectors);
@@ -35,7 +35,13 @@ HOT uint64_t access_send_read(L1Access *access, Line line, uint32_t sectors) {
 
 HOT uint64_t access_send_write(L1Access *access, Request request) {
   access->sm->worker->link_flits += request.flits;
+  access->sm->link.reads_held = access->start + sm_ldst_config(access->sm)->store_time;
   return link_send_write(&access->sm->link, access->start, request);
+}
+
+HOT void access_send_flit(L1Access *access) {
+  access->sm->worker->link_flits++;
+  book(&access->sm->link.out_free, access->start, access->sm->link.flit_time);
 }
 
 // A hit waits for the read that fills its sector. Returns whether the answer to that is back already.
@@ -67,7 +73,8 @@ HOT void access_load_line(L1Access *access, Line line, uint32_t sectors) {
 }
 
 // A store writes through, with a flit for each sector, and stays in L1. Sectors that it writes only in part need one
-// more flit for their byte masks, unless L1 has the rest of them. It joins an equal write that has not left yet.
+// more flit for their byte masks. If L1 has the rest of them, that flit goes no further than the SM's own link. The
+// store joins an equal write that has not left yet.
 HOT void access_store_line(L1Access *access, Line line, uint32_t sectors, uint32_t detail) {
   Sm *sm = access->sm;
   L1State bypassed = 0;
@@ -80,6 +87,7 @@ HOT void access_store_line(L1Access *access, Line line, uint32_t sectors, uint32
   // cannot supply the other lanes' bytes.
   uint32_t partial = access_partial(detail) & (access->op->is_local ? ALL_SECTORS : ~l1_sectors(entry));
   l1_note_written(entry, access->op->is_local ? sectors : sectors & ~partial);
+  if (access_partial(detail) && !partial) access_send_flit(access);
   uint32_t count = count_sectors(sectors);
   access_send_write(access, (Request){.line = line,
                                       .kind = REQUEST_WRITE,

@@ -72,6 +72,14 @@ HOT Cycle ldst_latency(const LdstConfig *config, const Op *op, uint32_t wavefron
   return wait_cycle(op->latency) + cycle_of((wavefronts - 1) * config->replay_time);
 }
 
+// A constant or a special register is read behind its scheduler's queue. It may share the unit's rate of results with
+// global loads, for which their turns at the tags stand. Returns when its latency starts.
+APART Cycle ldst_start_constant(Sm *sm, const Scheduler *scheduler, const Op *op, Cycle now) {
+  Fine duration = op->result_count * sm_ldst_config(sm)->constant_time;
+  sm->worker->tags_busy += duration;
+  return max64(scheduler->queue.empty_cycle, duration ? cycle_of(book(&sm->ldst.tags_free, fine(now), duration)) : now);
+}
+
 // Shared memory, or a shuffle. Returns when the instruction leaves its scheduler's queue.
 HOT Cycle ldst_issue_shared(Sm *sm, Warp *warp, const Op *op, Cycle now, Fine addressed) {
   const LdstConfig *config = sm_ldst_config(sm);
@@ -123,7 +131,9 @@ HOT Cycle ldst_issue_global(Sm *sm, Warp *warp, const Op *op, Path path, Cycle n
   bool has_sent = sm->link.out_free != link_free;
   if (has_sent) ldst_note_sent(sm, warp, path);
   bool has_data = wait_cycle(answers) <= now;
-  if (has_data) start = max64(start, ldst_use_data_path(sm, warp, now, ldst_data_time(config, op, wavefronts)));
+  Fine read_out = path == PATH_STORE ? access_lines(*words) * config->read_out_time : 0;
+  if (has_data)
+    start = max64(start, ldst_use_data_path(sm, warp, now, ldst_data_time(config, op, wavefronts) + read_out));
 
   warp->queue_done = start + tag_cycles - 1;
   Cycle hit_cycle = warp->queue_done + ldst_latency(config, op, wavefronts);

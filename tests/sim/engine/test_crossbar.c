@@ -139,6 +139,21 @@ static void only_neighbouring_sms_merge_their_reads(void **state) {
   assert_int_equal(sectors_read(SIXTEEN_BLOCKS, code, MERGING_ALL "clusters=2 cluster_merge_sms=6"), 4);
 }
 
+// At 4 bytes an L2 clock, a request holds the link for 8 of them.
+static void requests_for_reads_take_turns_on_the_link_of_writes(void **state) {
+  (void)state;
+  assert_string_equal(
+      block_latencies(EIGHT_BLOCKS, "a = load x[128 * block]", WARM_L2 "sms=8 cluster_write_bytes_per_clock=4"),
+      "100 108 116 124 132 140 148 156");
+}
+
+// Each of two clusters has 10 of the 20 SMs, so that 10 reads merge into one in each.
+static void sms_beyond_a_whole_round_are_dealt_evenly(void **state) {
+  (void)state;
+  assert_int_equal(sectors_read("blocks = 20, warps = 1", "a = load x[0]", "sms=20 clusters=2 cluster_merged_reads=10"),
+                   2);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {ENGINE_TEST(answers_to_one_sm_take_turns_on_its_link),
                                      ENGINE_TEST(requests_of_one_sm_take_turns_on_its_link),
@@ -151,6 +166,8 @@ int main(void) {
                                      ENGINE_TEST(the_way_to_l2_varies_about_its_mean),
                                      ENGINE_TEST(each_cluster_has_its_own_distance_to_a_slice),
                                      ENGINE_TEST(each_further_sector_adds_a_latency_from_l2_and_again_from_dram),
-                                     ENGINE_TEST(only_neighbouring_sms_merge_their_reads)};
+                                     ENGINE_TEST(only_neighbouring_sms_merge_their_reads),
+                                     ENGINE_TEST(requests_for_reads_take_turns_on_the_link_of_writes),
+                                     ENGINE_TEST(sms_beyond_a_whole_round_are_dealt_evenly)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

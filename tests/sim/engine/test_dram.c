@@ -119,6 +119,19 @@ static void the_latency_of_a_line_varies_about_the_mean(void **state) {
   assert_figure_in(result, "load_latency", 300 - 2, 300 + 2);
 }
 
+// Each trip's last load finds a backlog of 32 - 4 cycles, from the line before it. The next trip waits for it.
+static void a_new_row_waits_longer_at_a_busy_channel(void **state) {
+  (void)state;
+  const char *busy = "for i < 512 {\na = load x[128 * i + lane] after b\nb = load y[128 * i]\n}";
+  const char *idle = "for i < 512 {\nb = load y[128 * i] after b\n}";
+#define BANKS SLOW_CHANNEL "dram_bank_factor=2 "
+  uint64_t without = run_warp(busy, SLOW_CHANNEL).cycles;
+  // The waits are drawn evenly, so that their mean is half of the most, to within 5 standard deviations.
+  assert_in_range(run_warp(busy, BANKS "dram_bank_latency=1000").cycles - without, 512 * (28 - 4), 512 * (28 + 4));
+  assert_in_range(run_warp(busy, BANKS "dram_bank_latency=12").cycles - without, 512 * (6 - 1), 512 * (6 + 1));
+  assert_int_equal(run_warp(idle, BANKS "dram_bank_latency=1000").cycles, run_warp(idle, SLOW_CHANNEL).cycles);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {ENGINE_TEST(sectors_take_turns_on_their_channel),
                                      ENGINE_TEST(a_read_that_opens_a_row_holds_the_channel_longer),
@@ -130,6 +143,7 @@ int main(void) {
                                      ENGINE_TEST(channels_refresh_in_turn),
                                      ENGINE_TEST(a_refresh_pushes_waiting_work_back_by_its_whole_length),
                                      ENGINE_TEST(the_efficiency_includes_what_refreshes_cost),
-                                     ENGINE_TEST(the_latency_of_a_line_varies_about_the_mean)};
+                                     ENGINE_TEST(the_latency_of_a_line_varies_about_the_mean),
+                                     ENGINE_TEST(a_new_row_waits_longer_at_a_busy_channel)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

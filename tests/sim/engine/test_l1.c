@@ -135,8 +135,8 @@ static void a_write_takes_a_flit_for_each_sector_and_one_for_a_mask(void **state
   (void)state;
   assert_int_equal(run_warp("store x[lane], a", "").active_cycles, 4);
   assert_int_equal(run_warp("store x[lane], a when lane > 0", "").active_cycles, 4 + 1);
-  // L1 completes a sector that it holds, so no mask is needed.
-  assert_int_equal(run_warp("a = load x[lane]\nstore x[lane], a when lane > 0", "").active_cycles, 300 + 4);
+  // L1 completes a sector that it holds, but the mask still takes its turn on the SM's link.
+  assert_int_equal(run_warp("a = load x[lane]\nstore x[lane], a when lane > 0", "").active_cycles, 300 + 4 + 1);
   // An atomic on several sectors takes a flit for its operation.
   assert_int_equal(run_warp("atomic x[lane], a when lane < 8", "").active_cycles, 1);
   assert_int_equal(run_warp("atomic x[lane], a", "").active_cycles, 4 + 1);
@@ -213,6 +213,28 @@ static void a_copy_past_l1_takes_none_of_its_lines_and_one_wavefront(void **stat
   assert_int_equal(through_l1 - past.active_cycles, 31 * 32);
 }
 
+// The store has four lines, in one wavefront.
+static void each_line_of_a_write_is_read_out_over_the_data_path(void **state) {
+  (void)state;
+  const char *code = "store x[lane % 8 + 40 * (lane / 8)], a\nb = load tile[lane]";
+  assert_int_equal(ready_cycle(code, ""), 1 + 20);
+  assert_int_equal(ready_cycle(code, "store_wavefronts=2"), 1 + 4 * 2 + 20);
+}
+
+static void a_miss_waits_for_the_store_before_it_but_a_hit_does_not(void **state) {
+  (void)state;
+  assert_int_equal(ready_cycle("store x[lane], a\nb = load y[0]", "store_latency=50"), 50 + 300);
+  assert_int_equal(ready_cycle("store x[lane], a\nb = load x[0]", "store_latency=50"), 1 + 30);
+}
+
+static void a_constant_may_hold_up_a_global_load(void **state) {
+  (void)state;
+  const char *code = "a = constant\nb = load x[0]";
+  assert_int_equal(ready_cycle(code, ""), 1 + 300);
+  assert_int_equal(ready_cycle(code, "constant_interval=9"), 9 + 300);
+  assert_int_equal(ready_cycle("a = constant\nb = load tile[0]", "constant_interval=9"), 1 + 20);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {ENGINE_TEST(a_full_queue_holds_up_the_next_memory_instruction),
                                      ENGINE_TEST(each_further_wavefront_adds_to_the_latency),
@@ -232,6 +254,9 @@ int main(void) {
                                      ENGINE_TEST(an_atomic_goes_past_l1_and_is_awaited_only_for_its_old_value),
                                      ENGINE_TEST(local_memory_is_always_cached_and_part_of_a_sector_serves),
                                      ENGINE_TEST(each_warp_slot_has_local_memory_of_its_own),
-                                     ENGINE_TEST(a_copy_past_l1_takes_none_of_its_lines_and_one_wavefront)};
+                                     ENGINE_TEST(a_copy_past_l1_takes_none_of_its_lines_and_one_wavefront),
+                                     ENGINE_TEST(each_line_of_a_write_is_read_out_over_the_data_path),
+                                     ENGINE_TEST(a_miss_waits_for_the_store_before_it_but_a_hit_does_not),
+                                     ENGINE_TEST(a_constant_may_hold_up_a_global_load)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

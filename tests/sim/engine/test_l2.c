@@ -211,6 +211,18 @@ static void an_l2_too_slow_for_any_run_ends_at_max_cycles(void **state) {
   assert_int_equal(result.reason, REASON_MAX_CYCLES);
 }
 
+// Four of the set's 16 lines may be dirty, so six stores write back the first two. Those stay in L2.
+static void a_set_with_too_many_dirty_lines_writes_the_oldest_back(void **state) {
+  (void)state;
+#define SIX_STORES "unroll i < 6 {\nstore x[32 * i + lane], a\n}\n"
+  assert_int_equal(run_warp(SIX_STORES, ONE_SET).counters.dram_write_bytes, 0);
+  assert_int_equal(run_warp(SIX_STORES, ONE_SET "l2_dirty_share=0.25").counters.dram_write_bytes, 2 * LINE_BYTES);
+  Counters counters =
+      run_warp(SIX_STORES "store x[64 + lane], a\nb = load x[lane]", ONE_SET "l2_dirty_share=0.25").counters;
+  assert_int_equal(counters.dram_write_bytes, 2 * LINE_BYTES);
+  assert_int_equal(counters.dram_read_bytes, 0);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       ENGINE_TEST(the_latency_of_l2_follows_its_clock),
@@ -231,6 +243,7 @@ int main(void) {
       ENGINE_TEST(the_near_half_acknowledges_a_write_but_an_old_value_comes_from_the_home),
       ENGINE_TEST(sectors_take_turns_on_the_link_between_the_halves),
       ENGINE_TEST(a_far_read_holds_a_slice_in_each_half),
-      ENGINE_TEST(a_load_may_ask_l2_to_fetch_its_whole_line)};
+      ENGINE_TEST(a_load_may_ask_l2_to_fetch_its_whole_line),
+      ENGINE_TEST(a_set_with_too_many_dirty_lines_writes_the_oldest_back)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

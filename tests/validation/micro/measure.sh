@@ -10,7 +10,7 @@ repeats=5
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-nvcc -std=c++20 -O3 -arch=native --expt-relaxed-constexpr "$here/src/main.cu" -o "$work/micro"
+nvcc -std=c++20 -O3 -arch=native --expt-relaxed-constexpr "$here/src/main.cu" -lcuda -o "$work/micro"
 tail -n +2 "$cases" | cut -d, -f1-4 >"$work/rows"
 ncu --profile-from-start off --clock-control none --cache-control none --metrics sm__cycles_active.max \
   --csv --print-units base --log-file "$work/log" "$work/micro" "$repeats" <"$work/rows" >&2

@@ -1,5 +1,6 @@
 // Launches the cases given as CSV rows on standard input, each REPEATS times, for Nsight Compute to count.
 // Before every counted launch L2 is filled with clean lines that no case uses; `warmup` uncounted runs follow.
+#include "../../h100/src/green.cuh"
 #include "mma.cuh"
 #include "onchip.cuh"
 #include "order.cuh"
@@ -25,6 +26,14 @@ static Launch prepare(const Case &c) {
   fail("no kernel is called '" + c.kernel + "'");
 }
 
+// Kernels run on all SMs, unless the case sets `sms`.
+static cudaStream_t stream_of(const Case &c) {
+  static std::map<int, cudaStream_t> streams = {{0, nullptr}};
+  int sms = c.get("sms", 0);
+  if (!streams.contains(sms)) streams[sms] = stream_on(sms);
+  return streams[sms];
+}
+
 int main(int argc, char **argv) {
   if (argc != 2) fail("usage: micro REPEATS < ROWS");
   char *memory;
@@ -34,11 +43,14 @@ int main(int argc, char **argv) {
   for (std::string row; getline(std::cin, row);) {
     Case c(row, memory);
     Launch launch = prepare(c);
+    cudaStream_t stream = stream_of(c);
     for (int repeat = 0; repeat < atoi(argv[1]); repeat++) {
       flush<<<FLUSH_BYTES / sizeof(uint4) / 256, 256>>>(memory + NOISE_BYTES + ZERO_BYTES);
-      for (int run = 0; run < c.get("warmup", 0); run++) launch(nullptr);
+      check(cudaDeviceSynchronize());
+      for (int run = 0; run < c.get("warmup", 0); run++) launch(stream);
       check(cudaProfilerStart());
-      launch(nullptr);
+      launch(stream);
+      check(cudaStreamSynchronize(stream));
       check(cudaProfilerStop());
     }
     check(cudaDeviceSynchronize());
