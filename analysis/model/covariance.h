@@ -1,7 +1,6 @@
 // The covariance of the response at two designs, before any data. It is the sum of
 // - a constant;
-// - for each input a straight line, with the same variance for all, so that the doubt about a slope is never tuned
-// away;
+// - for each input a straight line, whose variance is fixed, so that the doubt about a slope is never tuned away;
 // - for each input a curve (Wendland's function), or for a word an offset of its own;
 // - the joint part: Matern's function of the distance, with 5/2 degrees of smoothness.
 #pragma once

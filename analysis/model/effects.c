@@ -9,8 +9,8 @@
 #include <string.h>
 
 enum { NUMBER_STEPS = 12, WORD_STEPS = 48, TUNING_ROWS = 200, TUNING_STEPS = 20, AVERAGED_ROWS = 48, FOLDS = 5 };
-static const double DEVIATIONS =
-    4; // in a margin: the steps of many factors make many pairs, and none may pass by chance
+// In a margin. The steps of many factors make many pairs, and none may pass by chance.
+static const double DEVIATIONS = 4;
 static const double LEAST_MARGIN = 0.02; // of the response's standard deviation
 static const double LEAST_JOINT_SHARE = 0.02;
 static const double LEAST_EXPLAINED = 0.1;

@@ -1,6 +1,5 @@
 // The most probable tuning makes the examples likely, and stays near what is believed before any data. Each
-// hyperparameter climbs on a log scale by the sign of its gradient, with a step that grows while the sign holds
-// (Rprop).
+// hyperparameter climbs on a log scale by Rprop: its step follows the gradient's sign, and grows while that holds.
 #include "analysis/model/covariance.h"
 
 #include "analysis/model/triangle.h"

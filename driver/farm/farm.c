@@ -155,8 +155,8 @@ static void take_back(Leader *leader, int rank) {
   uint64_t before = leader->open_count;
   while (account->held.count) reopen(leader, account->held.items[--account->held.count]);
   leave(leader, rank);
-  if ((*map_slot(leader->journal->arena, &leader->progress->silent_ranks, (uint64_t)rank))++)
-    return; // in an earlier round
+  uint64_t *rounds_missed = map_slot(leader->journal->arena, &leader->progress->silent_ranks, (uint64_t)rank);
+  if (++*rounds_missed > 1) return;
   run_log_line(leader->progress->log, "rank %d on %s is silent; points that go to other ranks: %" PRIu64, rank,
                leader->farm->ranks->host_of[rank].text, leader->open_count - before);
 }

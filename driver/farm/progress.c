@@ -117,7 +117,7 @@ void progress_show(Progress *progress) {
   for (uint64_t i = 0; i < BAR_WIDTH; i++) bar[i] = i < BAR_WIDTH * progress->done / total ? '#' : '.';
   progress->bar_shown = progress->on_terminal;
   if (progress->on_terminal) // a line that wrapped could not be overwritten, so wrapping is off meanwhile
-    fprintf(stderr, "\r\033[?7l[%s] %s\033[K\033[?7h", bar, line.message);
+    fprintf(stderr, "\033[?7l\r[%s] %s\033[K\033[?7h", bar, line.message);
   else
     fprintf(stderr, "%s\n", line.message);
 }

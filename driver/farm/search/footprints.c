@@ -36,10 +36,12 @@ static bool find_blocks(Arena *arena, void *context, Error *error) {
   Map seen = {0};
   if (!point_build(building->point, arena, &built, error)) return false;
   for (const Program *program = built.programs; program < built.programs + built.count; program++)
-    for (const Kernel *kernel = program->launches; kernel < program->launches + program->count; kernel++)
-      if (!(*map_slot(arena, &seen, mix64(mix64(mix64(kernel->warps) + kernel->registers) + kernel->shared_bytes)))++)
-        *VECTOR_ADD(arena, building->blocks, 1) =
-            (BlockFootprint){kernel->warps, kernel->registers, kernel->shared_bytes};
+    for (const Kernel *kernel = program->launches; kernel < program->launches + program->count; kernel++) {
+      BlockFootprint block = {kernel->warps, kernel->registers, kernel->shared_bytes};
+      uint64_t *times_seen =
+          map_slot(arena, &seen, mix64(mix64(mix64(block.warps) + block.registers) + block.shared_bytes));
+      if (++*times_seen == 1) *VECTOR_ADD(arena, building->blocks, 1) = block;
+    }
   return true;
 }
 

@@ -2,8 +2,7 @@
 // and keeps the constraints. A design that is known to break a constraint scores below 0, by how much it breaks it.
 //
 // Once a design is picked, its prediction is believed. That closes its part of the frontier and lessens the doubt about
-// its neighbours, so the designs of one round differ. Scores then only fall, and each is renewed when it is next
-// needed.
+// its neighbours, so the designs of one round differ. Scores then only fall, and each is renewed only when needed.
 #pragma once
 #include "driver/farm/search/frontier.h"
 #include "driver/farm/search/history.h"

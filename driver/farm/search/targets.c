@@ -164,14 +164,17 @@ static void gather(const Targets *targets, const Value *row, size_t workload, Ga
 }
 
 // A goal that is negative somewhere has no geometric mean, and takes the arithmetic one.
+static double mean_of(const Gathered *gathered, double count) {
+  if (gathered->least == gathered->most || gathered->least == 0) return gathered->least;
+  return gathered->least > 0 ? portable_exp(gathered->log_sum / count) : gathered->sum / count;
+}
+
 static void conclude(const Targets *targets, const Gathered *gathered, double *numbers) {
-  double count = (double)targets->space->inputs.workloads.count;
-  for (size_t i = 0; i < targets->list.count; i++, gathered++)
-    numbers[i] = !isfinite(gathered->sum)                                        ? NAN
-                 : i >= targets->goal_count || gathered->least == gathered->most ? gathered->most
-                 : gathered->least > 0  ? portable_exp(gathered->log_sum / count)
-                 : gathered->least == 0 ? 0
-                                        : gathered->sum / count;
+  for (size_t i = 0; i < targets->list.count; i++, gathered++) {
+    numbers[i] =
+        i < targets->goal_count ? mean_of(gathered, (double)targets->space->inputs.workloads.count) : gathered->most;
+    if (!isfinite(gathered->sum)) numbers[i] = NAN;
+  }
 }
 
 void targets_measure(const Targets *targets, const Value *rows, double *numbers) {
