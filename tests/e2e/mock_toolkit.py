@@ -67,24 +67,35 @@ def source_with(code: str) -> str:
     return SOURCE.replace("/* MORE */", code)
 
 
+def make_toolkit(folder: Path) -> dict[str, str]:
+    """Fills folder/toolkit, and gives the variables that use it, with a cache in folder/cache."""
+    toolkit = folder / "toolkit"
+    toolkit.mkdir()
+    programs = {
+        "nvcc": NVCC,
+        "cuobjdump": f"#!/bin/sh\nexec cat '{CUDA}/fill.sass'\n",
+        "nvdisasm": "#!/bin/sh\nexit 1\n",
+    }
+    for name, text in programs.items():
+        (toolkit / name).write_text(text)
+        (toolkit / name).chmod(0o755)
+    (toolkit / "libcudart.so.13").symlink_to(Path(WARPFARM).with_name("cuda_stand_in.so"))
+    return {
+        "PATH": f"{toolkit}:{os.environ['PATH']}",
+        "TOOLKIT": str(toolkit),
+        "FATBIN": str(CUDA / "fill.fatbin"),
+        "RUNS": str(toolkit / "run"),
+        "WARPFARM_CACHE": str(folder / "cache"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",  # the programs are built without the sanitizer
+    }
+
+
 class ToolkitCase(Case):
     def setUp(self) -> None:
         super().setUp()
         self.toolkit = self.folder / "toolkit"
-        self.write("toolkit/nvcc", NVCC).chmod(0o755)
-        self.write("toolkit/cuobjdump", f"#!/bin/sh\nexec cat '{CUDA}/fill.sass'\n").chmod(0o755)
-        self.write("toolkit/nvdisasm", "#!/bin/sh\nexit 1\n").chmod(0o755)
-        (self.toolkit / "libcudart.so.13").symlink_to(Path(WARPFARM).with_name("cuda_stand_in.so"))
         (self.folder / "tmp").mkdir()
-        self.set_variables(
-            PATH=f"{self.toolkit}:{os.environ['PATH']}",
-            TOOLKIT=str(self.toolkit),
-            FATBIN=str(CUDA / "fill.fatbin"),
-            RUNS=str(self.toolkit / "run"),
-            TMPDIR=str(self.folder / "tmp"),
-            WARPFARM_CACHE=str(self.folder / "cache"),
-            ASAN_OPTIONS="verify_asan_link_order=0",  # the programs are built without the sanitizer
-        )
+        self.set_variables(**make_toolkit(self.folder), TMPDIR=str(self.folder / "tmp"))
 
     def set_variables(self, **values: str) -> None:
         patch = mock.patch.dict(os.environ, values)
@@ -104,3 +115,8 @@ class ToolkitCase(Case):
 
     def empty_cache(self) -> None:
         shutil.rmtree(self.folder / "cache")
+
+
+if __name__ == "__main__":  # for a shell: makes the toolkit and fill.cu here, and prints the variables
+    Path("fill.cu").write_text(SOURCE)
+    print(*(f"{name}={value}" for name, value in make_toolkit(Path.cwd()).items()), sep="\n")

@@ -84,6 +84,17 @@ case_sweep() {
   expect_in out.h5.log ': 2 ranks'
 }
 
+case_cuda_source() {
+  local job=(--workload fill.cu -D TRIPS=1..4 --set 'sms=1,2') variables id
+  mapfile -t variables < <(/usr/bin/python3 -B "$root/tests/e2e/mock_toolkit.py")
+  export "${variables[@]}"
+  id=$(begin out.h5 "$submit" "${job[@]}" -o out.h5 -- --nodes=2)
+  expect_status "$id" 0
+  expect_local out.h5 "${job[@]}"
+  expect_in out.h5.log ': 2 ranks'
+  [[ $(wc -l <toolkit/compiled) == 4 && $(wc -l <toolkit/run) == 4 ]] || fail "each variant should be made once"
+}
+
 case_sweep_stops() {
   local id
   id=$(begin out.h5 sweep "${endless[@]}" -o out.h5)
