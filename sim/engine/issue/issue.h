@@ -78,7 +78,7 @@ typedef struct {
 // Adds the warp's next instruction to the group. Returns when the one after it has its code and operands.
 HOT Wait issue_instruction(Sm *sm, Scheduler *scheduler, Warp *warp, IssueGroup *group, Cycle now) {
   const Op *op = warp->op;
-  if (RARELY(sm->setup->observer)) report_issue(sm, scheduler, warp, now, group->last != NULL);
+  if (RARELY(sm->setup->observer)) report_issue(sm, warp, now, group->last != NULL);
   execute(sm, scheduler, warp, op, now);
   group->last = op;
   group->ports |= op->ports;

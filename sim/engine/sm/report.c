@@ -33,7 +33,9 @@ static void describe_operands(const Sm *sm, const Warp *warp, IssueEvent *event)
   }
 }
 
-static void find_rivals(const Sm *sm, const Scheduler *scheduler, const Warp *warp, Cycle now, IssueEvent *event) {
+// In a fully connected SM, the first scheduler stands for the one that issues: they share their warps and their pipes.
+static void find_rivals(const Sm *sm, const Warp *warp, Cycle now, IssueEvent *event) {
+  const Scheduler *scheduler = &sm->schedulers[warp->slot % sm->setup->config.sub_cores];
   for (uint32_t slot = 0; slot < scheduler->slot_count; slot++) {
     const Warp *other = scheduler->warps[slot];
     if (wait_cycle(other->ready) > now || other == warp || !set_has(&sm->admitted, other->slot)) continue;
@@ -47,7 +49,7 @@ static const uint32_t *next_access(const Sm *sm, const Warp *warp) {
   return warp->access ? warp->access : ldst_generate_access(sm, warp);
 }
 
-void report_issue(const Sm *sm, const Scheduler *scheduler, const Warp *warp, Cycle now, bool coissued) {
+void report_issue(const Sm *sm, const Warp *warp, Cycle now, bool coissued) {
   const Observer *observer = sm->setup->observer;
   const Block *block = sm_block_of(sm, warp);
   warp->details->issued++;
@@ -73,7 +75,7 @@ void report_issue(const Sm *sm, const Scheduler *scheduler, const Warp *warp, Cy
                       .port_stall = (Stall)warp->op->port_stall,
                       .pipe_cycles = port_is_arithmetic(warp->op->port) ? cycle_after(warp->op->port_time) : 0};
   describe_operands(sm, warp, &event);
-  if (!coissued) find_rivals(sm, scheduler, warp, now, &event);
+  if (!coissued) find_rivals(sm, warp, now, &event);
   observer->issued(observer->context, &event);
 }
 
