@@ -9,7 +9,7 @@
 #include <fenv.h>
 #include <unistd.h>
 
-enum { BLOCK_THREAD_LIMIT = 1024, SHARED_BYTE_LIMIT = 1 << 20, RESERVED_SHARED_BYTES = 1024 };
+enum { BLOCK_THREAD_LIMIT = 1024, SHARED_BYTE_LIMIT = 1 << 20 };
 
 static bool has_volume(const uint32_t size[3], uint64_t most) {
   uint64_t area = (uint64_t)size[0] * size[1];
@@ -26,7 +26,7 @@ static bool size_up(Run *run, Error *error) {
     return error_set(error, "a grid of (%u,%u,%u) blocks is launched, and it can have 1 to %d", grid[0], grid[1],
                      grid[2], INT32_MAX);
   // Dynamic shared memory is aligned to 16 bytes, or as the kernel asks, which the size of the cubin's section has.
-  uint64_t static_bytes = max32(launch->static_shared_bytes, run->function->sm >= 90 ? RESERVED_SHARED_BYTES : 0);
+  uint64_t static_bytes = max32(launch->static_shared_bytes, reserved_shared_bytes(run));
   uint64_t shared_bytes = round_up(round_up(static_bytes, 16) + launch->dynamic_shared_bytes, 16);
   if (shared_bytes > SHARED_BYTE_LIMIT)
     return error_set(error, "a block has more than %d KiB of shared memory", SHARED_BYTE_LIMIT >> 10);

@@ -107,8 +107,8 @@ enum { PERMUTE_IDX, PERMUTE_F4E, PERMUTE_B4E, PERMUTE_RC8, PERMUTE_ECL, PERMUTE_
 enum { MUFU_RCP, MUFU_RSQ, MUFU_SQRT, MUFU_EX2, MUFU_LG2, MUFU_SIN, MUFU_COS, MUFU_TANH };
 enum { ARRIVE_A1TR, ARRIVE_A1T0, ARRIVE_ART0, ARRIVE_A0TR, ARRIVE_A0TX, ARRIVE_A0T1, ARRIVE_PAY_ONE };
 
-// The part of a register that an operand takes.
-enum { PART_WHOLE = 0, PART_H0_H0 = 32, PART_H1_H1 }; // values below 32 are shifts, as for .B1 and .H1
+// The part of a register that an operand takes. A pair of halves names its high one first, and NH1 is -H1.
+enum { PART_WHOLE = 0, PART_H0_H0 = 32, PART_H1_H1, PART_H0_H1 }; // values below 32 are shifts, as for .B1 and .H1
 
 typedef enum { FILE_WARP, FILE_FIXED } RowFile;
 

@@ -100,7 +100,7 @@ static bool find_part(const char *suffix, bool is_pair, uint8_t *part) {
                {"H1_H0", true, PART_WHOLE},
                {"H0_H0", true, PART_H0_H0},
                {"H1_H1", true, PART_H1_H1},
-               {"H0_NH1", true, PART_WHOLE}};
+               {"H0_NH1", true, PART_H0_H1}};
   for (size_t i = 0; i < LENGTH(parts); i++)
     if (parts[i].is_pair == is_pair && !strcmp(parts[i].suffix, suffix)) {
       *part = parts[i].part;

@@ -22,6 +22,7 @@ static void read_halves(const Warp *warp, const Op *op, uint32_t i, HalfRows val
   EACH_LANE(l) pairs[l] = with_signs(&op->sources[i], words[l]);
   if (part == PART_H0_H0) EACH_LANE(l) pairs[l] = (pairs[l] & 0xffff) * 0x10001;
   if (part == PART_H1_H1) EACH_LANE(l) pairs[l] = (pairs[l] >> 16) * 0x10001;
+  if (part == PART_H0_H1) EACH_LANE(l) pairs[l] = pairs[l] << 16 | pairs[l] >> 16;
   if (has(op, HAS_FTZ)) EACH_LANE(l) pairs[l] = flush_halves(pairs[l]);
   widen_halves(pairs, is_bfloat(op), values);
 }

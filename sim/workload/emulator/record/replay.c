@@ -3,11 +3,9 @@
 #include "sim/workload/emulator/record/sites.h"
 #include <string.h>
 
-enum { RESERVED_SHARED_BYTES = 1024 };
-
 void replay_begin_launch(Run *run, Recorder *recorder) {
   const Launch *launch = run->launch;
-  uint32_t reserved = run->function->sm >= 90 ? min32(launch->static_shared_bytes, RESERVED_SHARED_BYTES) : 0;
+  uint32_t reserved = min32(launch->static_shared_bytes, reserved_shared_bytes(run));
   LaunchHeader header = {.name = launch->name ? launch->name : run->function->name,
                          .source_file = run->function->source_file,
                          .warps = run->warps_per_block,

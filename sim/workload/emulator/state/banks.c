@@ -11,7 +11,7 @@ typedef struct {
   uint64_t value;
 } DriverValue;
 
-enum { ABSENT = 1, RESERVED_SHARED_BYTES = 1024, ONE_AS_FLOAT = 0x3f800000 };
+enum { ABSENT = 1, ONE_AS_FLOAT = 0x3f800000 };
 
 static void add_driver_values(Run *run, uint8_t *bank) {
   const Launch *launch = run->launch;
@@ -35,7 +35,7 @@ static void add_driver_values(Run *run, uint8_t *bank) {
       {0x8c, 0x44, 4, launch->grid_workspace >> 32},
       {0x90, 0x48, 4, (uint32_t)launch->grid_workspace},
       {0x10c, 0x10c, 4, max32(run->device->sms, 1)},
-      {0x114, 0x114, 4, is_hopper ? RESERVED_SHARED_BYTES : 0},
+      {0x114, 0x114, 4, reserved_shared_bytes(run)},
       {0x118, 0x208, 8, 0}, // a descriptor for caches
       // Each block is a cluster of its own: their sizes, the inverses of those, their counts, and the blocks in one.
       {ABSENT, 0x140, 4, 0},

@@ -99,6 +99,9 @@ typedef struct Run {
   _Alignas(16) uint8_t trash[16]; // and where it writes
 } Run;
 
+// At the start of shared memory, for the driver.
+static inline uint32_t reserved_shared_bytes(const Run *run) { return run->function->sm >= 90 ? 1024 : 0; }
+
 static inline uint32_t *warp_row(const Warp *warp, uint32_t row) { return warp->files[FILE_WARP] + row * WARP_LANES; }
 static inline uint32_t op_index(const Warp *warp, const Op *op) { return (uint32_t)(op - warp->run->function->ops); }
 
