@@ -58,14 +58,16 @@ static inline void l1_create(L1 *l1, Bulk *bulk, const Machine *machine, uint32_
   l1->replacer = replacer_create(bulk, (CachePolicy)machine->l1_replacement, most_lines, 1 + sm_number);
 }
 
-// Empties the cache, unless it has this shape already. A cache with fewer lines than l1_ways is one set.
+// Empties the cache, unless it has this shape already. A launch's carve-out decides the size, so l1_ways need not
+// divide it. Lines that are too few for another set become further ways, or more ways would mean a smaller cache.
 static inline void l1_resize(L1 *l1, const Machine *machine, uint32_t size_kib) {
-  uint32_t ways = min32((uint32_t)machine->l1_ways, l1_lines_in(size_kib));
-  uint32_t set_count = l1_lines_in(size_kib) / ways;
+  uint32_t lines = l1_lines_in(size_kib);
+  uint32_t set_count = max32(lines / (uint32_t)machine->l1_ways, 1);
+  uint32_t ways = lines / set_count;
   if (set_count == l1->set_count && ways == l1->ways) return;
   l1->set_count = set_count;
   l1->ways = ways;
-  l1->reuse_bonus = (uint32_t)machine->l1_reuse_bonus * set_count * L1_TICK;
+  l1->reuse_bonus = (uint32_t)machine->l1_reuse_bonus * (lines / USUAL_L1_WAYS) * L1_TICK; // whatever the ways
   l1->protection = (uint32_t)(machine->l1_protection * set_count * ways) * L1_TICK;
   l1->hit_tick = l1->protection ? L1_TICK : 0;
   l1->is_usual = ways == USUAL_L1_WAYS && !l1->replacer.worth;
@@ -96,6 +98,7 @@ HOT uint32_t l1_arriving_sectors(L1Entry entry) { return *entry.state >> L1_ARRI
 
 HOT uint32_t l1_age(const L1 *l1, L1State state) { return l1->clock - (state - state % L1_TICK); }
 
+// The way that was used last.
 APART uint32_t l1_last_used(const L1 *l1, const L1State *states) {
   uint32_t youngest = 0;
   for (uint32_t way = 1; way < l1->ways; way++)

@@ -47,6 +47,7 @@ static void configure_ldst(LdstConfig *config, const Machine *machine) {
   config->shuffle_time = machine->shuffle_lanes
                              ? max64(fine_duration(WARP_LANES, (double)machine->shuffle_lanes), wavefront_time)
                              : 2 * wavefront_time;
+  // A miss that only waits out store_latency is no backlog, and must not hold up the tags.
   config->miss_queue_time = fine((Cycle)(machine->l1_miss_queue + machine->store_latency));
   config->store_time = fine((Cycle)machine->store_latency);
   config->flit_time = fine_duration(SECTOR_BYTES, (double)machine->crossbar_write_bytes_per_clock);

@@ -35,6 +35,7 @@ static const uint32_t *find_first_uses(Arena *arena, const Kernel *kernel) {
 }
 
 // `waiters` has the instruction that next waits for each counter. Returns that of the counter which the load takes.
+// If none is free and the load is needed before the last of them, it is taken to have been given its own.
 static uint32_t take_counter(uint32_t *waiters, uint32_t counters, uint32_t load, uint32_t first_use) {
   uint32_t *soonest = waiters, *latest = waiters;
   for (uint32_t *waiter = waiters; waiter < waiters + counters; waiter++) {

@@ -22,7 +22,6 @@ typedef struct {
 static bool is_general(Operand operand) { return operand.count && operand.first >= REGISTER_GENERAL; }
 static bool is_predicate(Operand operand) { return operand.count && operand.first < REGISTER_COPY_GROUP; }
 
-// The time for which the instruction holds its scheduler's share of a pipe's lanes.
 // The time that the instruction takes on one of so many equal parts of a pipe's lanes.
 static Fine pipe_time(const Planner *planner, Port port, uint32_t parts) {
   if (!port_is_pipe(port)) return 0;

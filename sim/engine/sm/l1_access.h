@@ -39,6 +39,7 @@ HOT uint64_t access_send_write(L1Access *access, Request request) {
   return link_send_write(&access->sm->link, access->start, request);
 }
 
+// A flit that takes its time on the SM's link, but is no request to L2.
 HOT void access_send_flit(L1Access *access) {
   access->sm->worker->link_flits++;
   book(&access->sm->link.out_free, access->start, access->sm->link.flit_time);

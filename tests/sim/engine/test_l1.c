@@ -104,7 +104,7 @@ static void a_line_that_was_hit_outlasts_more_fills(void **state) {
   assert_string_equal(chase_lines("0 0 1..12 | 0", ONE_SET "l1_reuse_bonus=4"), "100");
   // To ask for another sector of the line is no hit.
   assert_string_equal(chase_after("b = load x[8]", LINE_FLOATS, "0..8 | 0", ONE_SET "l1_reuse_bonus=4"), "100");
-  // The bonus counts the fills of the line's own set. With two sets, it lasts for about 2 * (8 + 8) fills.
+  // The bonus counts for each eight lines of the cache. With two sets, it lasts for about 2 * (8 + 8) fills.
   assert_string_equal(chase_lines("0 0 1..28 | 0", "l1_kib=2 l1_reuse_bonus=8"), "31");
   assert_string_equal(chase_lines("0 0 1..36 | 0", "l1_kib=2 l1_reuse_bonus=8"), "100");
 }

@@ -48,10 +48,23 @@ static void plain_lru_gives_no_bonus_for_a_hit(void **state) {
 static void the_native_rules_hold_for_any_ways(void **state) {
   (void)state;
   assert_string_equal(hits(&CACHES[0], 16, "native", "0..15 15..0 16 | 0 15"), "hm");
-  // 16 lines make one set of 11 ways.
-  assert_string_equal(hits(&CACHES[0], 11, "native", "0..10 0 11 | 0 2 1"), "hhm");
+  // L2's 16 lines make one set of 11 ways.
   assert_string_equal(hits(&CACHES[1], 11, "native", "0..10 0 11 | 0 2 1"), "hhm");
   assert_string_equal(hits(&CACHES[1], 11, "native", "0..10 10..0 11 | 10 0"), "hm");
+}
+
+// Line 0 outlasts the 15 other ways, and then 8 more fills for each eight lines, as it does in two sets of 8 ways.
+static void the_bonus_for_a_hit_does_not_shrink_with_more_ways(void **state) {
+  (void)state;
+  const Cache rewarding = {"l1", "l1_kib=2 l1_reuse_bonus=8"};
+  assert_string_equal(hits(&rewarding, 16, "native", "0 0 1..30 | 0"), "h");
+  assert_string_equal(hits(&rewarding, 16, "native", "0 0 1..32 | 0"), "m");
+}
+
+static void ways_that_do_not_divide_l1_leave_it_its_lines(void **state) {
+  (void)state;
+  assert_string_equal(hits(&CACHES[0], 11, "lru", "0..15 | 0 15"), "hh");
+  assert_string_equal(hits(&CACHES[0], 11, "native", "0..15 0 16 | 0 2 1"), "hhm");
 }
 
 // The lines of a page take L2's sets in turn. In L1, line n goes by the fraction of 0.618 n, which is below 1/16 for
@@ -123,6 +136,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {ENGINE_TEST(lru_keeps_a_line_that_was_used_again_and_fifo_does_not),
                                      ENGINE_TEST(plain_lru_gives_no_bonus_for_a_hit),
                                      ENGINE_TEST(the_native_rules_hold_for_any_ways),
+                                     ENGINE_TEST(the_bonus_for_a_hit_does_not_shrink_with_more_ways),
+                                     ENGINE_TEST(ways_that_do_not_divide_l1_leave_it_its_lines),
                                      ENGINE_TEST(lines_of_one_set_conflict_unless_it_has_a_way_for_each),
                                      ENGINE_TEST(more_ways_than_lines_add_no_room),
                                      ENGINE_TEST(a_wide_set_finds_a_line_in_any_way),
