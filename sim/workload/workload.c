@@ -121,12 +121,12 @@ static bool check_macro(const KernelParam *param, Value value, Error *error) {
   char buffer[VALUE_TEXT_SIZE];
   const char *text = value_text(value, buffer);
   ValueKind kind = param->fallback.kind;
+  if (kind == VALUE_WORD && value.kind != kind)
+    return error_set(error, "the values of %s must be all numbers or all words; to make a word of %s, write (%s)",
+                     param->name, text, text);
   if (value.kind != kind && !(kind == VALUE_REAL && value.kind == VALUE_INTEGER))
     return error_set(error, "%s has %s in this job, and %.100s is none", param->name,
-                     kind == VALUE_WORD   ? "words"
-                     : kind == VALUE_REAL ? "numbers"
-                                          : "integers",
-                     text);
+                     kind == VALUE_REAL ? "numbers" : "integers", text);
   return !strpbrk(text, "$`\\\n") ||
          error_set(error, "the value of %s cannot have $, `, \\ or a line end", param->name);
 }

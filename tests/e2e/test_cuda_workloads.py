@@ -7,6 +7,7 @@ import shutil
 import signal
 import time
 import unittest
+from unittest import mock
 
 import h5py
 from mock_toolkit import SOURCE, ToolkitCase, source_with
@@ -95,6 +96,37 @@ class Sim(CudaCase):
         self.set_variables(RELEASE="13.1")
         self.warpfarm("run", "job.yaml")
         self.assertEqual(self.work_done(), (1, 1))
+
+    def test_a_header_that_a_flag_includes_counts_too(self):
+        self.write("job.yaml", "workloads: {path: fill.cu, flags: [-include, first.h, -Iinclude]}")
+        for trips in 2, 3:
+            self.write("include/first.h", f"#define TRIPS {trips}\n")
+            self.warpfarm("run", "job.yaml")
+            self.assertEqual(self.work_done(), (1, 1))
+
+    def test_a_source_that_is_edited_during_a_run_leaves_nothing_under_its_old_hash(self):
+        self.write("edited.cu", "#error half an edit\n")
+        self.write("fill.cu", source_with('rename("edited.cu", "fill.cu");'))
+        original = self.read("fill.cu").decode()
+        err = self.warpfarm("run", "job.yaml", "--threads=1", status=1)[1]
+        self.assertIn("fill.cu: has changed since this run began", err)
+        self.write("fill.cu", original)
+        self.assertEqual({row["status"] for row in self.rows("job.yaml")}, {"ok"})
+
+    def test_nothing_that_a_shell_would_read_reaches_nvcc(self):
+        for name in "$(date).cu", "`date`/fill.cu", 'a"b.cu', "a,b.cu":
+            self.write(name, SOURCE)
+            self.assertIn(f"{name}: nvcc cannot take", self.warpfarm("sim", name, status=2)[1])
+        self.assertIn("`date`/fill.cu: nvcc cannot", self.warpfarm("sim", "fill.cu", cwd="`date`", status=2)[1])
+        for flag, text in ("-I$HOME", "cannot have [$]"), ("a,b.cu", "a comma"):
+            self.write("job.yaml", f"workloads: {{path: fill.cu, flags: ['{flag}']}}")
+            self.assertRegex(self.warpfarm("run", "job.yaml", status=2)[1], f"job.yaml:1: .*{text}")
+        for variable in "TMPDIR", "WARPFARM_CACHE":
+            with mock.patch.dict(os.environ, {variable: str(self.folder / "`date`")}):
+                self.assertIn(f"set {variable} to another", self.warpfarm("sim", "fill.cu", status=2)[1])
+        self.assertEqual(self.work_done(), (0, 0))
+        self.write("a,b/it's (ü); %s.cu", SOURCE)
+        self.assertGreater(self.instructions("a,b/it's (ü); %s.cu"), 0)
 
     def test_a_file_that_the_program_writes_is_no_input(self):
         self.write("fill.cu", source_with('fputs("more", fopen(argv[2], "a"));'))
@@ -239,6 +271,7 @@ class Jobs(CudaCase):
             ("{path: fill.cu, sm: 70}", "75, 80, 86, 87, 89 or 90"),
             ("{path: fill.cu, defines: [TRIPS=2]}", "no name of a macro"),
             ("{path: fill.cu, flags: -O2 -g}", "not split at blanks"),
+            ("{path: fill.cu, defines: TRIPS}\nsweep: {TRIPS: [2, 4u]}", r"all numbers or all words.*write \(2\)"),
             ("fill.cu\nset: {TRIPS: 2}", "named in its 'defines'"),
         ]:
             self.write("job.yaml", f"workloads:\n  - {entry}\n")

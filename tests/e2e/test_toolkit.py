@@ -80,6 +80,18 @@ class Toolkit(Case):
             self.assertEqual(place["file"], name)
             self.assertIn("= tile[x][y]", text.splitlines()[place["line"] - 1])
 
+    def test_headers_of_one_name_are_told_apart(self):
+        headers = {"top": "k.cuh", "left": "left/k.cuh", "right": "right/k.cuh"}
+        main = "".join(f'#include "{path}"\n' for path in reversed(headers.values()))
+        main += "int main() { top<<<1, 1>>>(); left<<<1, 1>>>(); right<<<1, 1>>>(); }"
+        for folder in "first", "moved":  # the second comes from the cache
+            for kernel, path in headers.items():
+                self.write(f"{folder}/{path}", f"__global__ void {kernel}() {{}}\n")
+            self.write(f"{folder}/app.cu", main)
+            point = json.loads(self.warpfarm("sim", f"{folder}/app.cu", "--json", "--profile")[0])
+            files = {place["launch"]: place["file"] for place in point["instructions"]}
+            self.assertEqual(list(files.values()), [f"{folder}/{path}" for path in headers.values()])
+
     def test_the_built_in_programs_pass_their_checks(self):
         self.warpfarm("run", "cuda-ilp", "--set=ILP=1,4", "--set=BLOCK=64", "--set=sms=128", "-o", "out.h5")
         rows = self.export("out.h5")

@@ -6,7 +6,6 @@
 #include "driver/process/stop.h"
 #include "sim/base/bits.h"
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -151,7 +150,8 @@ static bool compile(Arena *arena, const Compilation *compilation, const char *ke
   const Cache *cache = compilation->cache;
   char temporary[PATH_MAX];
   if (!cache_begin_file(cache, temporary, error)) return false;
-  bool ok = run_compiler(arena, compilation, temporary, record, error);
+  bool ok = run_compiler(arena, compilation, temporary, record, error) &&
+            cuda_source_check_unchanged(arena, compilation->source, error);
   if (!ok || record->failure) unlink(temporary);
   return ok && (record->failure || cache_keep(temporary, cache_path(arena, cache, key, PROGRAM_SUFFIX), error)) &&
          cache_write(arena, cache, key, record, error);

@@ -4,6 +4,7 @@
 #include "driver/capture/session/files.h"
 #include "driver/capture/session/tool.h"
 #include "driver/capture/source/hashing.h"
+#include "driver/capture/source/shell_safety.h"
 #include "sim/base/bits.h"
 #include "sim/base/embedded.h"
 #include <libgen.h>
@@ -132,15 +133,27 @@ static bool read_files(Arena *arena, CudaSource *source, Words *warnings, Error 
   const char *builtin = cuda_source_builtin(source->path);
   SourceFile *file = VECTOR_ADD(arena, source->files, 1);
   if (builtin)
-    *file = (SourceFile){arena_printf(arena, "%s.cu", source->path), "/", {builtin, strlen(builtin)}};
+    *file = (SourceFile){arena_printf(arena, "%s.cu", source->path), "/", {builtin, strlen(builtin)}, true};
   else
-    *file = (SourceFile){.name = basename(arena_printf(arena, "%s", source->path)), .path = source->path};
+    *file =
+        (SourceFile){.name = basename(arena_printf(arena, "%s", source->path)), .path = source->path, .is_named = true};
   return (builtin || files_read(arena, source->path, &file->bytes, error)) &&
          includes_gather(arena, source->flags, source->folder, &source->files, warnings, error);
 }
 
+bool cuda_source_check_unchanged(Arena *arena, const CudaSource *source, Error *error) {
+  for (size_t i = cuda_source_builtin(source->path) ? 1 : 0; i < source->files.count; i++) {
+    const SourceFile *file = &source->files.items[i];
+    Span now;
+    if (!files_read(arena, file->path, &now, error)) return false;
+    if (now.size != file->bytes.size || memcmp(now.bytes, file->bytes.bytes, now.size) != 0)
+      return error_at(error, file->path, 0, "has changed since this run began; start it again");
+  }
+  return true;
+}
+
 bool cuda_source_read(Arena *arena, const Cache *cache, CudaSource *source, Words *warnings, Error *error) {
-  if (!read_files(arena, source, warnings, error)) return false;
+  if (!read_files(arena, source, warnings, error) || !shell_safety_check(source, cache, error)) return false;
   hash_code(arena, source);
   Sha256 hash;
   hashing_begin(arena, &hash);

@@ -33,6 +33,8 @@ const char *cuda_source_find_compiler(Arena *arena, Error *error);
 bool cuda_source_check_tools(Error *error);
 // `compiler` must be set.
 bool cuda_source_read(Arena *arena, const Cache *cache, CudaSource *source, Words *warnings, Error *error);
+// Whether the files still hold what was read. If not, what the compiler has made of them does not belong to the hash.
+bool cuda_source_check_unchanged(Arena *arena, const CudaSource *source, Error *error);
 
 // An argument may name a file that the program writes. That must not count as its input, or each run would make another
 // workload of it. So the files are looked at before and after the program runs, and the cache remembers which changed.

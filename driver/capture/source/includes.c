@@ -32,10 +32,9 @@ static bool is_new(Gathering *gathering, const char *path) {
   return realpath(path, real) && words_add_new(gathering->arena, &gathering->seen, real);
 }
 
-static bool add_file(Gathering *gathering, const char *name, const char *path, Error *error) {
-  SourceFile file = {.name = name, .path = path};
-  if (!is_new(gathering, path)) return true;
-  if (!files_read(gathering->arena, path, &file.bytes, error)) return false;
+static bool add_file(Gathering *gathering, SourceFile file, Error *error) {
+  if (!is_new(gathering, file.path)) return true;
+  if (!files_read(gathering->arena, file.path, &file.bytes, error)) return false;
   *VECTOR_ADD(gathering->arena, *gathering->files, 1) = file;
   return true;
 }
@@ -50,25 +49,38 @@ static const char *take_folders(Texts flags, size_t *index) {
   return NULL;
 }
 
-static bool read_flags(Gathering *gathering, Texts flags, const char *folder, Error *error) {
+static void add_folders(Gathering *gathering, Texts flags, const char *folder) {
   Arena *arena = gathering->arena;
   for (size_t i = 0; i < flags.count; i++) {
-    const char *folders = take_folders(flags, &i), *equals = strchr(flags.items[i], '=');
-    const char *name = *flags.items[i] == '-' && equals ? equals + 1 : flags.items[i];
-    const char *path = includes_path_from(arena, folder, name);
-    if (!folders && is_file(path) && !add_file(gathering, name, path, error)) return false;
+    const char *folders = take_folders(flags, &i);
     char *rest = folders ? arena_printf(arena, "%s", folders) : NULL;
     for (const char *each; (each = strsep(&rest, ","));)
       *VECTOR_ADD(arena, gathering->folders, 1) = includes_path_from(arena, folder, each);
   }
-  return true;
 }
 
 // `own_folder` is NULL for a name in angle brackets.
 static bool add_header(Gathering *gathering, const char *name, const char *own_folder, Error *error) {
   for (size_t i = own_folder ? 0 : 1; i <= gathering->folders.count; i++) {
     const char *path = includes_path_from(gathering->arena, i ? gathering->folders.items[i - 1] : own_folder, name);
-    if (is_file(path)) return add_file(gathering, name, path, error);
+    if (is_file(path)) return add_file(gathering, (SourceFile){.name = name, .path = path}, error);
+  }
+  return true;
+}
+
+// A flag may name another source, or headers to include first, which are also looked for under -I.
+static bool add_named_files(Gathering *gathering, Texts flags, const char *folder, Error *error) {
+  Arena *arena = gathering->arena;
+  for (size_t i = 0; i < flags.count; i++) {
+    const char *flag = flags.items[i], *equals = strchr(flag, '=');
+    if (take_folders(flags, &i)) continue;
+    char *rest = arena_printf(arena, "%s", *flag == '-' && equals ? equals + 1 : flag);
+    bool is_one_file = is_file(includes_path_from(arena, folder, rest));
+    for (const char *name; (name = strsep(&rest, is_one_file ? "" : ","));) {
+      SourceFile file = {.name = name, .path = includes_path_from(arena, folder, name), .is_named = true};
+      if (!(is_file(file.path) ? add_file(gathering, file, error) : add_header(gathering, name, NULL, error)))
+        return false;
+    }
   }
   return true;
 }
@@ -104,7 +116,8 @@ static bool scan(Gathering *gathering, SourceFile file, Error *error) {
 bool includes_gather(Arena *arena, Texts flags, const char *folder, SourceFiles *files, Words *warnings, Error *error) {
   Gathering gathering = {.arena = arena, .files = files, .warnings = warnings};
   is_new(&gathering, files->items->path);
-  if (!read_flags(&gathering, flags, folder, error)) return false;
+  add_folders(&gathering, flags, folder);
+  if (!add_named_files(&gathering, flags, folder, error)) return false;
   for (size_t i = 0; i < files->count; i++)
     if (!scan(&gathering, files->items[i], error)) return false;
   return true;

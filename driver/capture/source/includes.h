@@ -7,7 +7,8 @@
 typedef struct {
   const char *name; // as it was written, so it is the same on every host
   const char *path;
-  Span bytes; // followed by a zero
+  Span bytes;    // followed by a zero
+  bool is_named; // on nvcc's command line, and not only by an #include
 } SourceFile;
 
 typedef VECTOR(SourceFile) SourceFiles;

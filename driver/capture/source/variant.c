@@ -7,6 +7,7 @@
 #include "driver/capture/source/hashing.h"
 #include "driver/process/stop.h"
 #include <assert.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define PACKED_SUFFIX ".wfp"
@@ -106,23 +107,41 @@ bool variant_make(const Variant *variant, const Cache *cache, VariantOptions opt
   return ok;
 }
 
-static const char *last_part(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
+// How many names two absolute paths have in common at their ends.
+static size_t count_shared_names(const char *first, const char *second) {
+  size_t count = 0;
+  for (size_t i = strlen(first), j = strlen(second); i-- && j-- && first[i] == second[j];) count += first[i] == '/';
+  return count;
 }
 
-// The cache goes by content, so a capture may have been made from a copy that has since moved or changed.
+// The cache goes by content, so a capture may have been made from a copy that has since moved or been renamed. Of the
+// files with that name, the one in the most similar folder is meant, and then the one with the shortest path.
 static const char *present_name(const CudaSource *source, const char *captured) {
-  for (size_t i = 1; i < source->files.count; i++)
-    if (!strcmp(last_part(source->files.items[i].name), last_part(captured))) return source->files.items[i].path;
-  return cuda_source_recognise(captured) ? source->path : captured;
+  const char *best = cuda_source_recognise(captured) ? source->path : captured;
+  size_t most_shared = 0, least_length = 0;
+  for (const SourceFile *file = source->files.items; file < source->files.items + source->files.count; file++) {
+    char real[PATH_MAX];
+    if (!realpath(file->path, real)) continue;
+    size_t shared = count_shared_names(real, captured);
+    if (shared < most_shared || (shared == most_shared && strlen(real) >= least_length)) continue;
+    best = file->path;
+    most_shared = shared;
+    least_length = strlen(real);
+  }
+  return best;
 }
 
+// Launches mostly come from the file of the one before, and then no path is looked up again.
 static void rename_sources(Variant *variant) {
   Program *program = &variant->workload.program;
   Kernel *launches = (Kernel *)program->launches; // the workload's own, which nothing reads yet
-  for (size_t i = 0; i < program->count; i++)
-    if (launches[i].source_file) launches[i].source_file = present_name(variant->source, launches[i].source_file);
+  const char *captured = NULL, *present = NULL;
+  for (size_t i = 0; i < program->count; i++) {
+    Kernel *launch = &launches[i];
+    if (!launch->source_file) continue;
+    if (launch->source_file != captured) present = present_name(variant->source, captured = launch->source_file);
+    launch->source_file = present;
+  }
 }
 
 bool variant_open(Arena *arena, Variant *variant, const Cache *cache, Error *error) {

@@ -17,7 +17,7 @@ bool cuda_apps_check(const Job *job, const Listing *listing, Error *error) {
   return has_any || !job->defines.list.count || error_set(error, "-D is for a .cu file; other workloads take --set");
 }
 
-// A word among the values makes all words, and a fraction makes all numbers reals.
+// With a word among the values, all must be words. A fraction makes all numbers reals.
 static ValueKind widen(ValueKind kind, Value value) {
   if (value.kind == VALUE_MISSING || kind == VALUE_WORD) return kind;
   if (value.kind == VALUE_WORD) return VALUE_WORD;
