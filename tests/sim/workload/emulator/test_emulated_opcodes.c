@@ -87,7 +87,7 @@ static void the_answers_are_those_of_a_gpu(void **state) {
     count++;
   }
   text_close(&lines);
-  assert_in_range(count, 998, listings[0]->functions.count); // a new case has no answers until it is measured
+  assert_int_equal(count, listings[0]->functions.count);
 }
 
 // The compiler often takes other instructions for an older GPU, so each side checks the other. The code for sm_80 runs
