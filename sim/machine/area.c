@@ -25,14 +25,15 @@ static const double L2_PATH_BYTE = 0.17; // for each byte per L2 cycle that the 
 static const double CHIP_REST = 210;     // front end, host link, video
 
 // Parts that are too small to show in the size of a die. All but DRAM_CHANNEL are guesses.
-static const double DRAM_CHANNEL = 3;    // its controller, after McPAT's model of one with 64 pins
-static const double L2_SLICE = 1.5;      // its control, queues and atomic unit
-static const double CLUSTER_PORT = 1;    // in the crossbar, also for a cluster that has no SMs
-static const double CLUSTER_REST = 8;    // hands out blocks and merges requests
-static const double LINK_BYTE = 0.01;    // for each byte per L2 cycle of a cluster's links, or between L2's halves
-static const double REGISTER_PORT = 0.2; // delivers one operand of a warp per cycle
-static const double TAG_BANK = 0.2;      // of L1
-static const double WAY = 0.01;          // reads and compares a tag; TAG_BANK and L2_SLICE include the usual ways
+static const double DRAM_CHANNEL = 3;         // its controller, after McPAT's model of one with 64 pins
+static const double WIDEST_CHANNEL_GBPS = 64; // that DRAM_CHANNEL serves
+static const double L2_SLICE = 1.5;           // its control, queues and atomic unit
+static const double CLUSTER_PORT = 1;         // in the crossbar, also for a cluster that has no SMs
+static const double CLUSTER_REST = 8;         // hands out blocks and merges requests
+static const double LINK_BYTE = 0.01;         // for each byte per L2 cycle of a cluster's links, or between L2's halves
+static const double REGISTER_PORT = 0.2;      // delivers one operand of a warp per cycle
+static const double TAG_BANK = 0.2;           // of L1
+static const double WAY = 0.01;               // reads and compares a tag; TAG_BANK and L2_SLICE include the usual ways
 
 // What a fully connected SM adds. Both are guesses.
 static const double CROSSPOINT = 0.05;   // joins a register port to an operand bus: 1,024 bits, at 50 transistors each
@@ -116,9 +117,15 @@ static double l2_domain_size(const Machine *m) {
 
 double l2_domain_mm2(const Machine *machine) { return l2_domain_size(machine) / machine->transistor_density; }
 
+// A channel that is wider than any real one must order more requests per cycle, which grows with the square.
+static double dram_controllers_size(const Machine *machine) {
+  double width = fmax(machine->dram_gbps / (double)machine->dram_channels / WIDEST_CHANNEL_GBPS, 1);
+  return DRAM_CHANNEL * (double)machine->dram_channels * width * width;
+}
+
 double area_mm2(const Machine *machine) {
   double cluster = CLUSTER_REST + SM_MEMORY_KIB * or_ideal((double)machine->cluster_code_kib, IDEAL_CLUSTER_CODE_KIB);
   double size = (double)machine->sms * sm_size(machine) + filled_clusters(machine) * cluster + l2_domain_size(machine) +
-                DRAM_CHANNEL * (double)machine->dram_channels + CHIP_REST;
+                dram_controllers_size(machine) + CHIP_REST;
   return size / machine->transistor_density + machine->dram_gbps * machine->dram_mm2_per_gbps;
 }

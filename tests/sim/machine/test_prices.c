@@ -89,6 +89,14 @@ static void no_limit_costs_at_least_what_an_h100_has(void **state) {
       fail_msg("%s=0 saves area", param->name);
 }
 
+// One channel balances itself perfectly, which makes it faster than many.
+static void a_few_wide_dram_channels_cost_more_than_many_narrow_ones(void **state) {
+  (void)state;
+  Machine h100 = machine_named("h100");
+  assert_true(area_of(machine_with(h100, "dram_channels", 1)) > area_of(h100) + 50);
+  assert_true(area_of(machine_with(h100, "dram_channels", 80)) < area_of(h100));
+}
+
 static void the_clock_of_l2_sets_its_voltage_and_above_its_own_takes_area(void **state) {
   (void)state;
   Machine h100 = machine_with(machine_named("h100"), "static_w_per_mm2", 0);
@@ -114,6 +122,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(each_priced_parameter_moves_its_price),
                                      cmocka_unit_test(an_unpriced_parameter_moves_none),
                                      cmocka_unit_test(no_limit_costs_at_least_what_an_h100_has),
+                                     cmocka_unit_test(a_few_wide_dram_channels_cost_more_than_many_narrow_ones),
                                      cmocka_unit_test(the_clock_of_l2_sets_its_voltage_and_above_its_own_takes_area),
                                      cmocka_unit_test(each_way_adds_its_tag_to_the_energy_of_a_lookup)};
   return cmocka_run_group_tests(tests, NULL, NULL);
