@@ -212,6 +212,13 @@ class Jobs(CudaCase):
         self.rows(*words)
         self.assertEqual(self.work_done(), (0, 1))  # a program may fail for a reason that passes
 
+    def test_an_empty_launch_gets_a_warning(self):
+        empty = "cudaLaunchKernel(&stub, (dim3){1 / TRIPS, 1, 1}, (dim3){32, 1, 1}, arguments, 0L, 0L);"
+        self.write("fill.cu", source_with(empty))
+        for trips in 1, 2:
+            err = self.warpfarm("run", "--workload=fill.cu", f"-DTRIPS={trips}")[1]
+            self.assertEqual("warning: fill: a launch of fill has no threads" in err, trips == 2, err)
+
     def test_the_provenance_has_the_source_and_nothing_runs_it(self):
         self.write("fill.cu", '#include "near.h"\n' + SOURCE)
         self.write("near.h", "// near\n")

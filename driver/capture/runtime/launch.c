@@ -58,6 +58,13 @@ static CudaStatus refuse(const char *name, CudaStatus status, const char *why) {
   return runtime_report(status);
 }
 
+// Sound programs launch an empty grid when a loop has no work left, so it fails no variant. But so does a size that
+// is divided by too large a tile, and that variant would then look the fastest.
+static CudaStatus refuse_empty(const char *name) {
+  runtime_warn("a launch of %s has no threads, so it was skipped, as on a GPU", name);
+  return runtime_report(cudaErrorInvalidConfiguration);
+}
+
 static void require_supported(const KernelEntry *entry, uint64_t cluster_blocks) {
   if (cluster_blocks > 1) runtime_fail("%s runs in block clusters, which cannot be captured", entry->name);
   if (entry->kernel->has_relocations)
@@ -158,8 +165,7 @@ static CudaStatus launch_kernel(LaunchRequest request) {
     if (attribute->id == ATTRIBUTE_COOPERATIVE) request.is_cooperative = *value;
     if (attribute->id == ATTRIBUTE_CLUSTER) cluster_blocks = volume((Dim3){value[0], value[1], value[2]});
   }
-  if (!volume(request.config.grid) || !volume(request.config.block))
-    return runtime_report(cudaErrorInvalidConfiguration); // no work is lost
+  if (!volume(request.config.grid) || !volume(request.config.block)) return refuse_empty(entry->name);
   if (!streams_number(request.config.stream, &stream))
     return refuse(entry->name, cudaErrorInvalidResourceHandle, "its stream does not exist");
   Error why;
