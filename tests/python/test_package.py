@@ -53,6 +53,7 @@ class Simulate(Case):
             ({"sms": 1.5}, "sms"),
             ({"sms": math.nan}, "sms"),
             ({"sms": [4, 8]}, "warpfarm.run sweeps"),
+            ({"sms": numpy.array([4, 8])}, "warpfarm.run sweeps"),
             ({"policy": "best"}, "gto"),
         ]:
             with self.subTest(arguments), self.assertRaisesRegex(warpfarm.Error, message):
@@ -136,6 +137,11 @@ class Sweeps(Case):
         self.assertEqual(list(frame.status), ["failed", "ok"])
         with self.assertWarnsRegex(UserWarning, "^The grid is too small"):
             warpfarm.run({"workloads": "chain", "set": {"length": 8, "blocks": 4}, "sweep": {"sms": [1, 8]}})
+        tiny = {"workloads": "chain", "set": {"length": 8}}
+        with self.assertWarnsRegex(UserWarning, "^job: the budget is 9 designs"):
+            warpfarm.run(tiny | {"sweep": {"ilp": [1, 2]}, "search": {"min": "time_us", "budget": 9}})
+        with self.assertWarnsRegex(UserWarning, "^no point is ok; point 0 .* threads_per_sm is 32"):
+            warpfarm.run(tiny | {"sweep": {"threads_per_sm": [32]}})
 
     def test_mistakes_raise_our_message(self):
         warpfarm.run({"workloads": "chain", "set": {"length": 8}}, "out.h5")

@@ -102,7 +102,7 @@ class Workload:
 def set_parameter(point: int, name: str, value: float | str) -> None:
     if isinstance(value, str):
         call(wf_point_set_word, point, encode(name), encode(value))
-    elif hasattr(value, "__float__"):
+    elif hasattr(value, "__float__") and not getattr(value, "ndim", 0):
         call(wf_point_set, point, encode(name), float(value))
     else:
         raise Error(f"{name} takes one number or word, not {value!r}; warpfarm.run sweeps several")

@@ -5,6 +5,7 @@ pandas and h5py are imported when they are needed, since that takes far longer t
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import warnings
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 PROGRAM = Path(__file__).with_name("warpfarm")
 PREFIX, WARNING = "warpfarm: ", "warpfarm: warning: "
+PIPED_JOB = "/dev/stdin"
 DONE = 0, 3  # after 3, the rows say which points failed
 
 
@@ -29,11 +31,12 @@ def run_program(*words: str, text: str = "") -> None:
         [PROGRAM, *words], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as process:
         try:
-            lines = decode(process.communicate(os.fsencode(text))[1]).splitlines()
+            said = decode(process.communicate(os.fsencode(text))[1])
         except BaseException:  # such as an interrupt, after which the program saves its finished rows
             process.terminate()
             process.communicate()
             raise
+    lines = said.replace(f"{PIPED_JOB}:1: ", "job: ").splitlines()
     for line in lines:
         if line.startswith(WARNING):
             warnings.warn(line.removeprefix(WARNING), stacklevel=3)
@@ -54,6 +57,12 @@ def as_json(value: Any) -> Any:
     raise Error(f"a job cannot hold {value!r}")
 
 
+def explain_no_result(log: Path) -> str:
+    """Quotes the first point that the log explains, since a run without `output` leaves no log behind."""
+    first = re.search(r"^\S+ (point \d+ .*)", decode(log.read_bytes()), re.MULTILINE) if log.exists() else None
+    return f"no point is ok; {first[1]}" if first else "no point is ok"
+
+
 def run(
     job: Name | Mapping[str, Any],
     output: Name | None = None,
@@ -68,7 +77,7 @@ def run(
     result file stays, and a run that was interrupted resumes.
     """
     if isinstance(job, Mapping):
-        path, text = "/dev/stdin", json.dumps(dict(job), ensure_ascii=False, default=as_json)
+        path, text = PIPED_JOB, json.dumps(dict(job), ensure_ascii=False, default=as_json)
     else:
         path, text = os.fspath(job), ""
     flags = ["--force"] if force else []
@@ -78,11 +87,11 @@ def run(
         flags += ["--reuse", os.fspath(reuse)]
     with tempfile.TemporaryDirectory(prefix="warpfarm-") as scratch:
         result = f"{scratch}/out.h5" if output is None else os.fspath(output)
-        try:
-            run_program("run", *flags, "-o", result, "--", path, text=text)
-        except Error as error:
-            raise Error(str(error).replace("/dev/stdin:1: ", "job: ")) from None
-        return read_table(result, "points")
+        run_program("run", *flags, "-o", result, "--", path, text=text)
+        frame = read_table(result, "points")
+        if not (frame["status"] == "ok").any():
+            warnings.warn(explain_no_result(Path(f"{result}.log")), stacklevel=2)
+        return frame
 
 
 def read(path: Name, table: Literal["points", "parts"] = "points") -> "pandas.DataFrame":
