@@ -2,10 +2,12 @@
 // missing rows.
 #include "analysis/compare/compare.h"
 
+#include "analysis/query/goals.h"
 #include <string.h>
 
 // Missing values do not count: a kernel's parameter is missing in the rows of every other workload.
 static bool tells_rows_apart(const Sheet *sheet, const Column *head) {
+  if (head == goal_rounds(sheet)) return false; // two searches may come to one design in different rounds
   if (head->role != ROLE_LABEL && head->origin != ORIGIN_SWEEP && head->origin != ORIGIN_POINTS) return false;
   sheet_load(sheet, head);
   Value first = {.kind = VALUE_MISSING};

@@ -1,5 +1,5 @@
 // The columns choose the kind unless the request does: words along x make bars, a metric there makes a Pareto plot, a
-// swept parameter along y makes a heat map, and anything else makes lines. With z, only two metrics are no heat map.
+// swept parameter along y makes a heat map, and anything else makes lines. A z always makes a heat map.
 #include "analysis/plot/request.h"
 
 #include "analysis/plot/plot.h"
@@ -59,7 +59,6 @@ static bool is_measured_number(const Column *head) {
 static ChartKind guess_kind(const Sheet *rows, const PlotRequest *request) {
   const Column *x = table_find(&rows->table, request->x);
   const Column *y = request->y ? table_find(&rows->table, request->y) : NULL;
-  if (is_measured_number(x) && is_measured_number(y)) return CHART_PARETO;
   if (request->z || (y && column_is_choice(y) && x->role != ROLE_METRIC)) return CHART_HEAT;
   if (x->kind == VALUE_WORD) return CHART_BARS;
   return x->role == ROLE_METRIC ? CHART_PARETO : CHART_LINES;
@@ -101,13 +100,30 @@ static bool choose_value(PlotPlanner *planner, Error *error) {
   return true;
 }
 
+// Only designs are held to a search's subject_to, so a plot of points says how many break it.
+static void note_broken_constraint(const PlotPlanner *planner) {
+  const Sheet *rows = planner->selection.rows;
+  const Column *constraint = sheet_column(rows, CONSTRAINT_COLUMN);
+  size_t count = 0;
+  if (!constraint) return;
+  const Column *status = sheet_column(rows, "status");
+  for (size_t row = 0; row < rows->table.row_count; row++)
+    count += column_holds(status, row, "ok") && column_real(constraint, row) != 1;
+  if (count)
+    prose_add(planner->arena, &planner->chart->notes, "Included: %s that %s the search's %s.",
+              prose_count(planner->arena, count, "point"), count == 1 ? "breaks" : "break", constraint->description);
+}
+
 // The dots of a Pareto plot are designs, as in `best`, unless each workload gets its own.
 static bool choose_sheet(PlotPlanner *planner, Error *error) {
   const char *by = planner->request.by;
   Designs *designs = &planner->designs;
   planner->sheet = planner->selection.rows;
   planner->plot.noun = "point";
-  if (planner->plot.kind != CHART_PARETO || (by && !strcmp(by, "workload"))) return true;
+  if (planner->plot.kind != CHART_PARETO || (by && !strcmp(by, "workload"))) {
+    note_broken_constraint(planner);
+    return true;
+  }
   if (!designs_make(&planner->selection, designs, error)) return false;
   if (designs->workloads.count <= 1 && !designs->unmet_count) return true;
   const char *const names[] = {planner->request.x, planner->request.y, planner->request.z};
@@ -115,7 +131,8 @@ static bool choose_sheet(PlotPlanner *planner, Error *error) {
     if (names[i] && !designs_check_mean(designs, names[i], error)) return false;
   const char *left_out = designs_left_out(designs, planner->request.where);
   if (!designs->sheet.table.row_count)
-    return error_set(error, "nothing to plot, but --by workload may have something. %s", left_out ? left_out : "");
+    return error_set(error, "nothing to plot, but %s may have something. %s",
+                     designs->unmet_count ? "--unconstrained" : "--by workload", left_out ? left_out : "");
   if (designs->workloads.count > 1)
     prose_add(planner->arena, &planner->chart->notes, "Each metric is the geometric mean over %s.",
               prose_list(planner->arena, designs->workloads));
@@ -186,6 +203,11 @@ void plot_request_default_to_search(Arena *arena, PlotRequest *request, GoalName
     *axes[i] = is_max ? goals.maximised.items[i] : goals.minimised.items[i - goals.maximised.count];
     *VECTOR_ADD(arena, *directed, 1) = *axes[i];
   }
+}
+
+bool plot_request_may_mean_front(const Table *table, const PlotRequest *request) {
+  return !request->kind && request->x && request->y && request->z &&
+         is_measured_number(table_find(table, request->x)) && is_measured_number(table_find(table, request->y));
 }
 
 bool plot_request_chart(SqlTables tables, const PlotRequest *request, Chart *chart, Error *error) {

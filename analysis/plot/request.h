@@ -21,6 +21,8 @@ typedef struct {
 
 // A request without columns gets the front of a search's first three goals, or its one goal by round.
 void plot_request_default_to_search(Arena *arena, PlotRequest *request, GoalNames goals);
+// Whether it has two metrics and a colour, but no kind. That makes a heat map, though a front may be meant.
+bool plot_request_may_mean_front(const Table *table, const PlotRequest *request);
 // Finds the word that follows a flag. It leaves *index as it is if there is no word.
 bool plot_request_word(Arena *arena, const char *flag, const char *word, const char *const *words, size_t count,
                        int *index, Error *error);

@@ -33,7 +33,7 @@ typedef struct {
 // Adds to each round's sum how far the search was behind the target then.
 static void add_gaps(Arena *scratch, const SearchHistory *history, const double *target, double *sums) {
   const Study *study = history->study;
-  size_t width = study->goals.count;
+  size_t width = study_asked_goals(study).count;
   double *least = arena_alloc(scratch, history->rounds.count, sizeof *least);
   for (size_t round = 0; round < history->rounds.count; round++) least[round] = NAN; // which fmin passes over
   for (size_t i = 0; i < history->designs.count; i++) {
@@ -51,7 +51,7 @@ static void add_gaps(Arena *scratch, const SearchHistory *history, const double 
 }
 
 static double *find_gaps(Arena *scratch, const Study *study, Groups rounds) {
-  Goals goals = study->goals;
+  Goals goals = study_asked_goals(study);
   SearchHistory history = {study, rounds, .designs = goals_sort(scratch, goals, study->ranked.table.row_count)};
   history.costs = log_costs(scratch, goals, history.designs);
   if (!history.costs || !history.designs.count) return NULL;
@@ -84,8 +84,8 @@ Phrases findings_search(const Study *study) {
   size_t first = 0, near = 0, last = search.round_count - 1;
   while (isnan(search.gaps[first])) first++;
   while (!(search.gaps[near] <= NEAR)) near++;
-  for (size_t i = 0; i < study->goals.count; i++)
-    *VECTOR_ADD(arena, goals, 1) = goal_phrase(arena, study->goals.items[i]);
+  Goals asked = study_asked_goals(study);
+  for (size_t i = 0; i < asked.count; i++) *VECTOR_ADD(arena, goals, 1) = goal_phrase(arena, asked.items[i]);
   const char *start = first == near ? ""
                                     : arena_printf(arena, " After round %.0f it was %s behind.",
                                                    column_real(search.rounds, search.rows[first]),

@@ -49,9 +49,10 @@ static void add_convergence(const Study *study, Charts *charts) {
   chart_measure(&chart);
   chart.x_range.is_log = false;
   prose_add(arena, &chart.notes, "%s",
-            study->goals.count > 1 ? "For each design on the final front, the nearest found so far is behind by this "
-                                     "much in its worst goal, on average."
-                                   : "The best design so far, against the best of all rounds.");
+            study_asked_goals(study).count > 1
+                ? "For each design on the final front, the nearest found so far is behind by this "
+                  "much in its worst goal, on average."
+                : "The best design so far, against the best of all rounds.");
   *VECTOR_ADD(arena, *charts, 1) = chart;
 }
 

@@ -45,7 +45,8 @@ static bool pick_ranked(Study *study, const Column *goal, Error *error) {
     double value = column_real(goal, row);
     if (value <= 0 && study->is_goal_given)
       return error_set(error,
-                       "a report compares ratios, and '%s' is %s at some points; leave those out with --where '%s > 0'",
+                       "a report compares ratios, and '%s' is %s at some points; give another goal, or "
+                       "leave those out with --where '%s > 0'",
                        goal->name, value < 0 ? "negative" : "0", goal->name);
     if (value > 0 && isfinite(value)) study->design_numbers[count++] = row;
   }
@@ -64,16 +65,18 @@ static void lead_with_main_goal(Goals goals) {
   }
 }
 
+// A search may aim at a parameter, such as the fewest SMs that are fast enough. Speed then ranks its designs.
 static bool choose_goals(Study *study, Error *error) {
   Goals *goals = &study->goals;
   if (!designs_find_goals(&study->designs, study->question.goals, goals, error)) return false;
-  study->is_goal_given = goals->count;
+  lead_with_main_goal(*goals);
+  study->is_goal_given = goals->count && (goals->items->column->role == ROLE_METRIC || !goal_rounds(study->points));
   if (!study->is_goal_given) {
     const char *speed = goal_speed_metric(study->points);
     *VECTOR_ADD(study->arena, *goals, 1) =
         (Goal){sheet_column(&study->designs.sheet, speed), goal_is_max_by_default(speed)};
+    lead_with_main_goal(*goals);
   }
-  lead_with_main_goal(*goals);
   const char *name = goals->items->column->name;
   if (goals->items->column->role != ROLE_METRIC)
     return error_set(error, "a report's goal must be a metric with numbers, and '%s' is none", name);
@@ -122,6 +125,11 @@ static void find_curves(Study *study) {
   Responses merits = list_merits(&scratch, study);
   study->curves = curves_find(study->arena, &study->factors, &merits);
   arena_free(&scratch);
+}
+
+Goals study_asked_goals(const Study *study) {
+  Goals goals = study->goals;
+  return study->is_goal_given || goals.count == 1 ? goals : (Goals){.items = goals.items + 1, .count = goals.count - 1};
 }
 
 Spread study_spread(const Study *study, size_t row) {

@@ -25,13 +25,13 @@ typedef struct {
 
   // The designs.
   Designs designs;
-  Sheet ranked;             // the designs that have a value of the goal; a "row" below is one of these
-  uint32_t *design_numbers; // for each row, its row in designs.sheet
-  const char *noun;         // for a row
-  Columns choices;          // those that say which of the sweep's points a row is
-  Goals goals;              // all that were asked for, `goal` first
-  Goal goal;                // it ranks the designs
-  bool is_goal_given;
+  Sheet ranked;              // the designs that have a value of the goal; a "row" below is one of these
+  uint32_t *design_numbers;  // for each row, its row in designs.sheet
+  const char *noun;          // for a row
+  Columns choices;           // those that say which of the sweep's points a row is
+  Goals goals;               // `goal` first, and then the rest that were asked for
+  Goal goal;                 // it ranks the designs
+  bool is_goal_given;        // if not, it is the speed
   bool is_speed;             // the goal is least time_us or most gops
   const Column *point_goals; // the goal's column of designs.points, if there are several workloads
   Rows sorted;               // by the goal, and then by area
@@ -47,6 +47,8 @@ typedef struct {
 // The result must stay where it is.
 bool study_make(SqlTables tables, Question question, Study *study, Error *error);
 
+// The goals that were asked for, or else the speed.
+Goals study_asked_goals(const Study *study);
 double study_merit(const Study *study, size_t row);
 #define ALL_WORKLOADS SIZE_MAX
 // Like `noise`, for the mean of the designs that have one value of the factor. That is steadier than a single design.

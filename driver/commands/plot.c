@@ -36,7 +36,7 @@ enum {
 static const Flag FLAGS[FLAG_COUNT + 1] = {
     [X] = {"-x", "COL", "the column along the bottom", false},
     [Y] = {"-y", "COL", "the column up the side, or `stalls`; the default is the speed", false},
-    [Z] = {"-z", "COL", "the colour of a heat map, or a third goal of a Pareto plot", false},
+    [Z] = {"-z", "COL", "the colour of a heat map, or with --kind pareto a third goal", false},
     [BY] = {"--by", "COL", "a line, a bar or a colour for each of its values", false},
     [KIND] = {"--kind", "lines|bars|heat|pareto|stalls", "the default follows from the columns", false},
     [WHERE] = {"--where", "SQL", "plot only the points that meet this", false},
@@ -127,6 +127,8 @@ static bool prepare_columns(ResultsSheet *file, const Arguments *arguments, Plot
   const char *const texts[] = {[X] = request->x, [Y] = request->y, [Z] = request->z, [BY] = request->by};
   for (size_t flag = X; flag <= BY; flag++)
     if (!formula_add_column(&file->points, FLAGS[flag].name, texts[flag], error)) return false;
+  if (plot_request_may_mean_front(&file->points.table, request))
+    command_warn("-z makes a heat map; for a Pareto front with -z as its colour, add --kind pareto");
   return true;
 }
 
@@ -191,7 +193,7 @@ const Command command_plot = {
                "  warpfarm plot out.h5 -x sms -y ilp -z ipc -o heat.png                  a heat map\n"
                "  warpfarm plot out.h5 -x area_mm2 -y time_us -o front.svg               a Pareto front\n"
                "  warpfarm plot out.h5 -x ilp -y stalls --where 'sms = 16'               stacked stalls\n"
-               "  warpfarm plot out.h5 -x area_mm2 -y time_us -z power_w --size 3.3x2.4in -o front.pdf\n",
+               "  warpfarm plot out.h5 --kind pareto -x area_mm2 -y time_us -z power_w --size 3.3x2.4in -o front.pdf\n",
     .least_operands = 1,
     .most_operands = 1,
     .flags = FLAGS,

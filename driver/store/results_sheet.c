@@ -77,13 +77,18 @@ static Phrases read_formulas(Arena *arena, const json_t *search, const char *key
   return formulas;
 }
 
+static const char *describe_conditions(Arena *arena, Phrases conditions) {
+  return conditions.count == 1 ? conditions.items[0]
+                               : arena_printf(arena, "(%s)", prose_join(arena, conditions, ") and ("));
+}
+
 static bool add_constraint(ResultsSheet *file, Phrases conditions, Error *error) {
   Arena *arena = file->points.arena;
   Table *table = &file->points.table;
   const char *formula = arena_printf(arena, "(%s) && 1", prose_join(arena, conditions, ") && ("));
   if (!formula_add_column(&file->points, "subject_to", formula, error)) return false;
   Column *added = table_find(table, formula);
-  *added = (Column){CONSTRAINT_COLUMN, .description = prose_list(arena, conditions), .kind = VALUE_REAL,
+  *added = (Column){CONSTRAINT_COLUMN, .description = describe_conditions(arena, conditions), .kind = VALUE_REAL,
                     .role = ROLE_METRIC, .cells = added->cells};
   return true;
 }

@@ -42,6 +42,13 @@ class Explorer(Case):
         text = " ".join(self.warpfarm("plot", "out.h5")[0].split())
         self.assertIn(f"least {GOAL} and least area_mm2, has {len(front)} of {len(allowed)} designs", text)
 
+    def test_a_plot_of_points_owns_up_to_those_that_break_the_constraint(self):
+        broken = sum(int(row["sms_used"]) > 10 for row in self.export("out.h5"))
+        for words in ["--by=workload"], ["-x", "sms"]:
+            text = " ".join(self.warpfarm("plot", "out.h5", *words)[0].split())
+            self.assertIn(f"Included: {broken} points that break the search's sms_used <= 10.", text)
+        self.assertNotIn("Included", self.warpfarm("plot", "out.h5", "-x", "sms", "--unconstrained")[0])
+
     def assert_shows(self, seen, where="1", goals=("--min=area_mm2", f"--min={GOAL}")):
         rows, front = self.best("--min=time_us", "--where", where), self.best(*goals, "--where", where)
         self.assertEqual(designs(seen["rows"]), designs(rows))

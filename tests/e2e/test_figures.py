@@ -81,11 +81,19 @@ class Figures(Drawing):
         count = len(front.splitlines()) - 1
         for gnuplot in GNUPLOTS:
             with self.using(gnuplot):
-                words = ["-x", "area_mm2", "-y", "time_us", "-o", "out.svg", "--notes=outside"]
+                words = ["--kind=pareto", "-x", "area_mm2", "-y", "time_us", "-o", "out.svg", "--notes=outside"]
                 self.assertNotIn(f"has {count} of", self.plot(*words, "-z", "sms")[0])  # a parameter is no goal
                 self.assertIn(f"and least power_w, has {count} of 16 points", self.plot(*words, "-z", "power_w")[0])
                 self.assertIn("power_w (W)", svg_texts(self.read("out.svg")))
                 self.assertEqual(self.read("out.svg").count(b"#gpPt5' transform"), count)  # the rings
+
+    def test_two_metrics_and_a_colour_are_a_heat_map_unless_a_front_is_asked_for(self):
+        self.sweep_shapes()
+        words = ["-x", "sms_used", "-y", "max_ipc", "-z", "ipc"]
+        out, err = self.plot(*words)
+        self.assertTrue(out.startswith("ipc by sms_used and max_ipc"))
+        self.assertIn("add --kind pareto", err)
+        self.assertEqual(self.plot(*words, "--kind=heat"), (out, ""))
 
     def test_each_cause_of_stalls_keeps_a_colour_of_its_own(self):
         self.warpfarm("run", "--workload=chain", *sets(length=8), "-o", "out.h5")
@@ -116,8 +124,8 @@ class Figures(Drawing):
             "-x sms --y-range=0.. --y-scale=log": "start it above 0",
             "-x sms --z-label=z": "no such axis",
             "-x arch --x-range=1..2": "no such axis of numbers",
-            "-x area_mm2 -y time_us -z ipc --by sms": "would both colour",
-            "-x area_mm2 -y time_us -z arch": "holds words",
+            "--kind=pareto -x area_mm2 -y time_us -z ipc --by sms": "would both colour",
+            "--kind=pareto -x area_mm2 -y time_us -z arch": "holds words",
         }.items():
             self.assertIn(message, self.plot(*words.split(), "-o", "out.pdf", status=2)[1])
         self.assertIn("is for a picture", self.plot("-x", "sms", "--size=3x2in", status=2)[1])

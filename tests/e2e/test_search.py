@@ -129,8 +129,22 @@ class Search(Case):
 
     def test_a_space_beyond_counting_and_a_constraint_that_none_meets(self):
         space = TINY + "sweep: {" + ", ".join(f"{unit}_latency: 1..10000" for unit in "fp32 int imul fp16 fp64".split())
-        err = self.search("min: time_us, subject_to: ipc > 9", 24, space=space + "}\n")
+        err = self.search("min: time_us, subject_to: [ipc > 9, ipc < 1 or ipc > 2]", 24, space=space + "}\n")
         self.assertIn("No design that was tried meets subject_to. The nearest: time_us", err)
+        err = self.warpfarm("plot", "out.h5", status=2)[1]
+        self.assertRegex(err, r"--unconstrained may have .* the search's \(ipc > 9\) and \(ipc < 1 or ipc > 2\)")
+
+    def test_a_search_for_a_parameter_has_a_report(self):
+        self.search("min: sms, subject_to: time_us < 99", 24, space=TINY + "sweep: {sms: 1..16, ilp: 1..4}\n")
+        self.warpfarm("report", "out.h5", "-o", "out.html")
+        self.assertRegex(self.read("out.html").decode(), "(?s)The fastest .*For least sms, it came within")
+        self.warpfarm("report", "out.h5", "--min=sms", "--min=area_mm2", "-o", "out.html")
+        self.assertIn("For least sms and least area_mm2, it came within", self.read("out.html").decode())
+
+    def test_two_searches_pair_their_designs_in_whatever_round(self):
+        for seed in 1, 2:
+            self.search(f"{FRONT}, seed: {seed}", 24, space=TINY + "sweep: {sms: 1..6, ilp: 1..4}\n", name=f"{seed}.h5")
+        self.assertIn("Paired: 24 of the 24 rows", self.warpfarm("compare", "1.h5", "2.h5")[0])
 
     def test_a_dry_run_tells_the_rounds(self):
         self.write("job.yaml", f"{SPACE}search: {{{FRONT}, budget: 100, batch: 40}}")
