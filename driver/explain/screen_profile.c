@@ -76,8 +76,7 @@ static void print_instructions(const Screen *screen, const Code *code) {
   uint64_t most_waste = 0;
   print_heading(screen, sites.items->line ? "pc, line and instruction" : "pc and instruction");
   for (size_t i = 0; i < sites.count; i++) {
-    const Cost *cost = &sites.items[i].cost;
-    uint64_t waste = cost->sectors - cost->packed_sectors + cost->passes - cost->conflict_free_passes;
+    uint64_t waste = cost_waste(&sites.items[i].cost);
     if (i < INSTRUCTIONS_SHOWN) print_instruction(screen, &sites.items[i], &code->total);
     if (waste <= most_waste) continue;
     most_waste = waste;

@@ -41,6 +41,22 @@ for j < 8 {
   }
 }
 """
+STREAM = """kernel stream "two loads, their use and a store"
+param threads = 256 in 1..1024 "per block"
+param work = 1 in 1..99 "arithmetic"
+param stride = 1 in 1..32 "of the first load and the store; the second load has its square"
+launch blocks = 64, threads = threads
+global float x[65536 * stride * stride], y[65536 * stride]
+reg float a, b
+const i = block * 1024 + thread
+a = load y[i * stride]
+b = load x[i * stride * stride]
+unroll k < work {
+  a = fp32 a, b
+}
+store y[i * stride], a
+branch
+"""
 GLOBAL_LINE, SHARED_LINE = 18, 19
 TRACE = """-kernel name = %s
 -grid dim = (1,1,1)
@@ -64,6 +80,9 @@ class ProfileTest(Case):
 
     def profile(self, *words):
         return json.loads(self.warpfarm("sim", *words, "--json", "--profile")[0])
+
+    def stream(self, **values):
+        return self.profile(str(self.write("stream.wfk", STREAM)), *sets(sms=2, **values))
 
     def application(self, *launches):
         """Each launch is a name and the opcodes of a chain."""
@@ -106,6 +125,11 @@ class Stalls(ProfileTest):
             self.assertEqual(by_line[GLOBAL_LINE]["sectors_per_request"], 32)
             self.assertEqual(by_line[SHARED_LINE]["bank_passes"], 32)
 
+    def test_a_wait_for_memory_goes_to_the_user_and_a_drain_to_the_end(self):
+        instructions = self.stream(stride=8)["instructions"]
+        for reason, line in (("long_scoreboard", 12), ("drain", 15)):
+            self.assertEqual([each["line"] for each in instructions if each["stalls"][reason]], [line], reason)
+
     def test_a_wait_for_the_constant_unit_is_not_arithmetic(self):
         code = "".join(f"{16 * i:04x} ffffffff 1 R{i} S2R 0 0 0\n" for i in range(20))
         self.write("kernel-1.traceg", TRACE % ("k", 21, code))
@@ -138,6 +162,21 @@ class Findings(ProfileTest):
     def test_low_occupancy_by_either_cause(self):
         self.check("low_occupancy", None, registers=128)
         self.check("low_occupancy", None, shared_bytes=100000)
+
+    def test_low_occupancy_names_each_cause_that_its_gain_needs(self):
+        (finding,) = self.profile(*self.words(registers=128, shared_bytes=100000))["findings"]
+        self.assertIn("128 registers per thread and 100,000 bytes of shared memory", finding["evidence"])
+        self.assertRegex(finding["remedy"], "fewer registers.*less shared memory")
+
+    def test_the_most_wasteful_access_is_named_first(self):
+        (finding,) = self.stream(stride=3)["findings"]
+        self.assertEqual(finding["instructions"][0]["line"], 10)
+
+    def test_a_block_that_does_not_fill_its_warps_does_not_diverge(self):
+        for threads, lanes in ((16, 16), (40, 20)):
+            findings = {each["kind"]: each for each in self.stream(threads=threads, work=99)["findings"]}
+            self.assertNotIn("divergence", findings)
+            self.assertIn(f"only {lanes} of its", findings["partial_warps"]["evidence"])
 
     def test_coalescing_does_not_save_bytes_that_were_used(self):
         slow_dram = {"dram_gbps": 10, "blocks": 16}

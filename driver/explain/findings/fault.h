@@ -1,5 +1,5 @@
 // A fault is a way in which code can be slow. Each says how to suspect it in a profile, and how to take it out of a
-// launch for a rerun. A new one is a Fault in code_faults.c or grid_faults.c, and a row in findings.c.
+// launch for a rerun. A new one is a Fault in one of the *_faults.c, and a row in findings.c.
 #pragma once
 #include "driver/explain/profile/kernels.h"
 
@@ -28,6 +28,7 @@ struct Fault {
   const char *title; // its name in a sentence
   double least_gain; // of the kernel, for the suspicion to become a finding
   bool is_of_grid;   // it lies in how the kernel is launched, and not in any instruction
+  bool is_of_waste;  // its sites rank by the sectors or passes that they waste, since an access seldom waits itself
   bool changes_work; // its rerun has more or fewer blocks, so its cycles are scaled to the same work
   // Whether the finding's kernel may have the fault. If so, this fills the sites, the evidence and the remedy.
   bool (*suspect)(Arena *arena, const Trial *trial, Finding *finding);
@@ -39,9 +40,14 @@ extern const Fault fault_bank_conflicts;
 extern const Fault fault_uncoalesced;
 extern const Fault fault_spills;
 extern const Fault fault_divergence;
+extern const Fault fault_partial_warps;
 extern const Fault fault_small_grid;
 extern const Fault fault_tail;
 extern const Fault fault_low_occupancy;
+
+static inline Sites fault_worst_first(Arena *arena, const Fault *fault, Sites sites) {
+  return fault->is_of_waste ? sites_by_waste(arena, sites) : sites_by_time(arena, sites);
+}
 
 static inline Occupancy trial_occupancy(const Trial *trial) {
   Error ignored;

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-static const Fault *const faults[] = {&fault_bank_conflicts, &fault_uncoalesced, &fault_spills,       &fault_divergence,
-                                      &fault_small_grid,     &fault_tail,        &fault_low_occupancy};
+static const Fault *const faults[] = {&fault_bank_conflicts, &fault_uncoalesced, &fault_spills, &fault_divergence,
+                                      &fault_partial_warps,  &fault_small_grid,  &fault_tail,   &fault_low_occupancy};
 
 enum { KERNELS_EXAMINED = 10, WAITING_SITES = 3 };
 static const double LEAST_SHARE = 0.02; // of the time, for a kernel to be examined

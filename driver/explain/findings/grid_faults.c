@@ -92,6 +92,7 @@ static const char *occupancy_cause(Arena *arena, const Kernel *launch, Limit lim
   return arena_printf(arena, "blocks of only %s", prose_count(arena, launch->warps, "warp"));
 }
 
+// Where several resources allow equally few blocks, mending one alone gains nothing, so all are named.
 static bool suspect_low_occupancy(Arena *arena, const Trial *trial, Finding *finding) {
   static const char *const remedies[LIMIT_COUNT] = {
       [LIMIT_BLOCKS] = "Make the blocks larger.",
@@ -103,14 +104,21 @@ static bool suspect_low_occupancy(Arena *arena, const Trial *trial, Finding *fin
   uint64_t room = occupancy.room[LIMIT_THREADS];
   if (2 * warps > room || blocks_of(trial) <= wave_of(trial) || code_is_asynchronous(finding->kernel->code))
     return false;
-  finding->evidence = arena_printf(arena, "With %s, an SM holds %s of a possible %s",
-                                   occupancy_cause(arena, &trial->launch, occupancy.limit),
+  Phrases causes = {0};
+  Phrases steps = {0};
+  for (Limit limit = LIMIT_BLOCKS; limit < LIMIT_COUNT; limit++) {
+    if (occupancy.blocks_by_limit[limit] > occupancy.blocks) continue;
+    prose_add(arena, &causes, "%s", occupancy_cause(arena, &trial->launch, limit));
+    prose_add(arena, &steps, "%s", remedies[limit]);
+  }
+  if (causes.count > 1) prose_add(arena, &steps, "The gain needs each of these.");
+  finding->evidence = arena_printf(arena, "With %s, an SM holds %s of a possible %s", prose_list(arena, causes),
                                    prose_count(arena, warps, "warp"), prose_count(arena, room, ""));
-  finding->remedy = remedies[occupancy.limit];
+  finding->remedy = prose_join(arena, steps, " ");
   return true;
 }
 
-// Only the cause goes, until another resource decides. More block slots stand for larger blocks.
+// Only the causes go, until another resource decides. More block slots stand for larger blocks.
 static bool mend_low_occupancy(Arena *arena, const Finding *finding, Trial *trial) {
   (void)arena;
   (void)finding;

@@ -26,7 +26,7 @@ const char *finding_headline(Arena *arena, const Finding *finding, bool of_sever
 
 // By line where the lines are known, and else by instruction.
 static const char *places_of(Arena *arena, const Finding *finding) {
-  Sites lines = sites_by_time(arena, sites_of_lines(arena, finding->sites));
+  Sites lines = fault_worst_first(arena, finding->fault, sites_of_lines(arena, finding->sites));
   Sites sites = lines.count ? lines : finding->sites;
   Phrases places = {0};
   for (size_t i = 0; i < min64(sites.count, finding->fault->is_of_grid ? 1 : PLACES_NAMED); i++) {

@@ -161,8 +161,7 @@ void listing_write_kernel(Html html, const Screen *screen, const RunKernel *kern
   if (kernel == screen->kernels.items)
     fputs("<p class=\"note\">Time is that of warps, and goes to the instruction that waits, not to the load that it "
           "waits for. Active lanes, sectors of 32 bytes and passes through the banks are means per issue. A tinted row "
-          "is "
-          "part of a finding.</p>\n",
+          "is part of a finding.</p>\n",
           html.out);
   write_key(html, &code->total);
   Sites lines = sites_of_lines(html.arena, code->sites);

@@ -45,6 +45,11 @@ static int by_time(const void *left, const void *right) {
   return order ? order : by_pc(left, right);
 }
 
+static int by_waste(const void *left, const void *right) {
+  int order = compare(cost_waste(&((const Site *)right)->cost), cost_waste(&((const Site *)left)->cost));
+  return order ? order : by_time(left, right);
+}
+
 static int by_line(const void *left, const void *right) {
   int order = compare(((const Site *)left)->line, ((const Site *)right)->line);
   return order ? order : by_pc(left, right);
@@ -60,6 +65,7 @@ static Sites sorted(Arena *arena, Sites sites, int (*order)(const void *, const 
 
 Sites sites_by_pc(Arena *arena, Sites sites) { return sorted(arena, sites, by_pc); }
 Sites sites_by_time(Arena *arena, Sites sites) { return sorted(arena, sites, by_time); }
+Sites sites_by_waste(Arena *arena, Sites sites) { return sorted(arena, sites, by_waste); }
 
 Sites sites_of_lines(Arena *arena, Sites sites) {
   sites = sorted(arena, sites, by_line);

@@ -27,6 +27,7 @@ bool code_is_asynchronous(const Code *code); // it has a wgmma or a bulk copy
 
 // These return copies.
 Sites sites_by_pc(Arena *arena, Sites sites);
-Sites sites_by_time(Arena *arena, Sites sites); // the hottest first
+Sites sites_by_time(Arena *arena, Sites sites);  // the hottest first
+Sites sites_by_waste(Arena *arena, Sites sites); // the most wasteful first
 // One for each known line, in their order, with the sum of its costs.
 Sites sites_of_lines(Arena *arena, Sites sites);

@@ -25,6 +25,10 @@ void cost_rank_stalls(const Cost *cost, WarpStall ranked[WARP_STALL_COUNT]);
 
 // The cycles that warps spent on it, waiting or issuing.
 static inline uint64_t cost_time(const Cost *cost) { return cost->issued + cost_stalled(cost); }
+// The sectors and the passes beyond those that its bytes need.
+static inline uint64_t cost_waste(const Cost *cost) {
+  return cost->sectors - cost->packed_sectors + cost->passes - cost->conflict_free_passes;
+}
 // NaN if the whole is 0.
 static inline double ratio_of(uint64_t part, uint64_t whole) { return (double)part / (double)whole; }
 

@@ -27,12 +27,14 @@ typedef struct {
   uint64_t *cycles;
 } Gap;
 
-static void charge(Gap *gap, WarpStall reason, uint64_t until) {
-  until = min64(until, gap->until);
-  if (until <= gap->from) return;
-  gap->cycles[reason] += until - gap->from;
-  gap->from = until;
+// Takes the cycles before `until` out of the gap, and returns their number.
+static uint64_t take(Gap *gap, uint64_t until) {
+  uint64_t from = gap->from;
+  gap->from = max64(from, min64(until, gap->until));
+  return gap->from - from;
 }
+
+static void charge(Gap *gap, WarpStall reason, uint64_t until) { gap->cycles[reason] += take(gap, until); }
 
 static WarpStall reason_of(Stall cause, const Instruction *last) {
   if (last && (last->kind == CLASS_FENCE || last->kind == CLASS_BLOCK_FENCE) &&
@@ -97,13 +99,28 @@ static void charge_waits(Gap *gap, const WarpHistory *warp, const IssueEvent *ev
   charge(gap, reason_of(event->waited_for, warp->last), event->operands_cycle);
 }
 
+// What the hardware's warp would wait only after the access is kept for the instruction at which it would.
+static void charge_throttle(Gap *gap, WarpHistory *warp, WarpStall reason, const IssueEvent *event) {
+  uint64_t cycles = take(gap, event->cycle - warp->passed_over);
+  if (reason == WARP_STALL_drain) {
+    warp->owed_for_stores += cycles;
+  } else if (reason == WARP_STALL_long_scoreboard) {
+    if (!warp->owed_for_loads) warp->owed_since = event->cycle;
+    warp->owed_for_loads += cycles;
+  } else {
+    gap->cycles[reason] += cycles;
+  }
+}
+
 static void remember(SmHistory *sm, const IssueEvent *event) {
   WarpHistory *warp = &sm->warps[event->slot];
   bool has_lines = class_has_lines(event->instruction->kind);
-  *warp = (WarpHistory){.last = event->instruction,
-                        .last_cycle = event->cycle,
-                        .pipe_cycles = event->pipe_cycles,
-                        .has_access_queued = has_lines || has_access_queued(warp, event)};
+  warp->has_access_queued = has_lines || has_access_queued(warp, event);
+  warp->last = event->instruction;
+  warp->last_cycle = event->cycle;
+  warp->pipe_cycles = event->pipe_cycles;
+  warp->passed_over = 0;
+  warp->counted_until = 0;
   if (event->access) {
     sm->shared_work = WORK_KEPT * sm->shared_work + (has_lines ? 0 : access_wavefronts(*event->access));
     sm->global_work = WORK_KEPT * sm->global_work + access_lines(*event->access);
@@ -119,14 +136,18 @@ static void remember(SmHistory *sm, const IssueEvent *event) {
 
 void warp_stalls_charge(SmHistory *sm, const IssueEvent *event, uint64_t *fixed_wait,
                         uint64_t cycles[WARP_STALL_COUNT]) {
-  const WarpHistory *warp = &sm->warps[event->slot];
+  WarpHistory *warp = &sm->warps[event->slot];
   Gap gap = {warp->last ? warp->last_cycle + 1 : event->resident_cycle, event->cycle, cycles};
   if (warp->last)
     charge(&gap, WARP_STALL_wait, warp->last_cycle + fixed_wait_of(warp, event, fixed_wait));
   else
     charge_start(&gap, event);
   charge_waits(&gap, warp, event);
-  charge(&gap, throttle_of(sm, event), event->cycle - warp->passed_over);
+  if (event->producer_cycles[PRODUCER_MEMORY] > warp->owed_since) {
+    cycles[WARP_STALL_long_scoreboard] += warp->owed_for_loads;
+    warp->owed_for_loads = 0;
+  }
+  charge_throttle(&gap, warp, throttle_of(sm, event), event);
   charge(&gap, WARP_STALL_not_selected, event->cycle);
   remember(sm, event);
 }
@@ -134,5 +155,7 @@ void warp_stalls_charge(SmHistory *sm, const IssueEvent *event, uint64_t *fixed_
 void warp_stalls_charge_end(WarpHistory *history, const WarpEvent *event, uint64_t cycles[WARP_STALL_COUNT]) {
   Gap gap = {history->last_cycle + 1, event->end_cycle, cycles};
   charge(&gap, WARP_STALL_drain, event->end_cycle);
+  cycles[WARP_STALL_long_scoreboard] += history->owed_for_loads;
+  cycles[WARP_STALL_drain] += history->owed_for_stores;
   *history = (WarpHistory){0};
 }

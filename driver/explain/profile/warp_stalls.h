@@ -28,6 +28,10 @@ typedef struct {
   uint64_t passed_over;   // the cycles since then in which it could have issued, and another warp did
   uint64_t counted_until; // the cycle after the last of those
   bool has_access_queued; // it has issued a global or local access, and has not waited for memory since
+  // Cycles that accesses waited in the model's queue, and that the hardware's warp waits later.
+  uint64_t owed_for_loads;  // they go to the next instruction that reads a load
+  uint64_t owed_since;      // the cycle in which the first of those loads issued
+  uint64_t owed_for_stores; // they go to the warp's exit
 } WarpHistory;
 
 // What an SM has been through. It starts zeroed.
