@@ -73,7 +73,7 @@ static json_t *encode_finding(Arena *arena, const Finding *finding) {
   json_put(arena, entry, "gain", json_of_value(arena, (Value){.kind = VALUE_REAL, .real = finding->gain}));
   json_put(arena, entry, "kernel_gain",
            json_of_value(arena, (Value){.kind = VALUE_REAL, .real = finding->kernel_gain}));
-  json_put(arena, entry, "is_bound", json_boolean(!finding->fault->mend));
+  json_put(arena, entry, "is_estimate", json_boolean(!finding->fault->mend));
   json_put(arena, entry, "application", json_integer(kernel->application));
   json_put(arena, entry, "kernel", json_of_text(arena, kernel->name));
   json_put(arena, entry, "evidence", json_of_text(arena, finding->evidence));

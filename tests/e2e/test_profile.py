@@ -57,6 +57,18 @@ unroll k < work {
 store y[i * stride], a
 branch
 """
+FORK = """kernel fork "the same work on fewer lanes"
+param lanes = 32 in 1..32 "that compute"
+launch blocks = 4, warps = 32
+reg float a[4]
+a[0] = fp32 a[0]
+branch
+if lane < lanes {
+  unroll k < 3200 / lanes {
+    a[k % 4] = fp32 a[k % 4]
+  }
+}
+"""
 GLOBAL_LINE, SHARED_LINE = 18, 19
 TRACE = """-kernel name = %s
 -grid dim = (1,1,1)
@@ -184,10 +196,15 @@ class Findings(ProfileTest):
         (finding,) = self.profile(*self.words(stride=16, **slow_dram))["findings"]
         self.assertGreater(finding["gain"], 6)
 
-    def test_divergence_is_a_bound(self):
+    def test_divergence_is_estimated(self):
         (finding,) = self.profile(*self.words(lanes=16, work=99, blocks=16))["findings"]
-        self.assertEqual((finding["kind"], finding["is_bound"]), ("divergence", True))
+        self.assertEqual((finding["kind"], finding["is_estimate"]), ("divergence", True))
         self.assertTrue(1.3 < finding["gain"] < 2, finding["gain"])
+
+    def test_the_gain_of_full_warps_counts_the_waits_that_divergence_causes_elsewhere(self):
+        slow, full = (self.profile(str(self.write("fork.wfk", FORK)), *sets(sms=2, lanes=lanes)) for lanes in (8, 32))
+        (finding,) = slow["findings"]
+        self.assertAlmostEqual(finding["gain"] * full["cycles"] / slow["cycles"], 1, delta=0.2)
 
     def test_a_small_grid_and_a_tail(self):
         busy = sets(sms=4, warps=32, ilp=4, length=256)

@@ -32,7 +32,7 @@ struct Fault {
   bool changes_work; // its rerun has more or fewer blocks, so its cycles are scaled to the same work
   // Whether the finding's kernel may have the fault. If so, this fills the sites, the evidence and the remedy.
   bool (*suspect)(Arena *arena, const Trial *trial, Finding *finding);
-  // False if the launch is too large. NULL for a fault that no rerun can take out, whose `suspect` bounds kernel_gain.
+  // False if the launch is too large. NULL for a fault that no rerun can take out, whose `suspect` estimates the gain.
   bool (*mend)(Arena *arena, const Finding *finding, Trial *trial);
 };
 

@@ -1,17 +1,25 @@
 // The faults that leave lanes idle. A trace does not say how the threads could be regrouped, so there is no rerun. The
-// gain is a bound: the time that full warps would save where warps compute, as they need not wait less for memory or
+// gain is estimated: the time that full warps would save in computing, as they need not wait less for memory or
 // for each other.
 #include "driver/explain/findings/fault.h"
 
 static const double LEAST_IDLE = 0.05; // the share of its lanes that a stretch of code must leave idle
 
-static uint64_t computing_time(const Cost *cost) {
-  static const WarpStall reasons[] = {WARP_STALL_wait,           WARP_STALL_math_pipe_throttle,
-                                      WARP_STALL_not_selected,   WARP_STALL_branch_resolving,
-                                      WARP_STALL_dispatch_stall, WARP_STALL_short_scoreboard};
-  uint64_t cycles = cost->issued;
-  for (size_t i = 0; i < LENGTH(reasons); i++) cycles += cost->stalls[reasons[i]];
-  return cycles;
+// The cycles that instructions take by themselves. A branch's include the wait for the code at its target.
+static double own_time(const Cost *cost) {
+  const uint64_t *stalls = cost->stalls;
+  return (double)(cost->issued + stalls[WARP_STALL_wait] + stalls[WARP_STALL_branch_resolving] +
+                  stalls[WARP_STALL_no_instruction] + stalls[WARP_STALL_dispatch_stall] +
+                  stalls[WARP_STALL_short_scoreboard]);
+}
+
+// Full warps would save so many issues, and so many cycles of those issues' own time. A wait for a scheduler or a pipe
+// is the doing of other warps' issues, so it shrinks with them wherever it falls.
+static double gain_of_saving(const Code *code, double issues, double cycles) {
+  const Cost *total = &code->total;
+  uint64_t queued = total->stalls[WARP_STALL_not_selected] + total->stalls[WARP_STALL_math_pipe_throttle];
+  cycles += (double)queued * issues / (double)total->issued;
+  return 1 / (1 - cycles / (double)cost_time(total));
 }
 
 // The number of sites from `first` on that run together: up to a branch, or to where other warps join them.
@@ -39,10 +47,6 @@ static double launched_lanes(Sites sites, uint32_t warps) {
   return (WARP_LANES - lanes) * warps < WARP_LANES ? lanes : WARP_LANES;
 }
 
-static double gain_of_saving(const Code *code, double cycles) {
-  return 1 / (1 - cycles / (double)cost_time(&code->total));
-}
-
 // Divergence
 
 static bool suspect_divergence(Arena *arena, const Trial *trial, Finding *finding) {
@@ -50,7 +54,8 @@ static bool suspect_divergence(Arena *arena, const Trial *trial, Finding *findin
   Sites sites = sites_by_pc(arena, code->sites);
   bool elects = code_is_asynchronous(code); // one lane to steer the copies, which is how they are meant to be used
   double launched = launched_lanes(sites, trial->launch.warps);
-  double saved = 0;
+  double saved_issues = 0;
+  double saved_cycles = 0;
   double lanes = 0;
   uint64_t issued = 0;
   for (size_t first = 0, count; first < sites.count; first += count) {
@@ -59,14 +64,15 @@ static bool suspect_divergence(Arena *arena, const Trial *trial, Finding *findin
     double idle = elects && active <= 1 ? 0 : 1 - active / launched;
     for (const Site *site = &sites.items[first]; idle >= LEAST_IDLE && site < &sites.items[first + count]; site++) {
       *VECTOR_ADD(arena, finding->sites, 1) = *site;
-      saved += idle * (double)computing_time(&site->cost);
+      saved_issues += idle * (double)site->cost.issued;
+      saved_cycles += idle * own_time(&site->cost);
       lanes += active * (double)site->cost.issued;
       issued += site->cost.issued;
     }
   }
   if (!issued) return false;
   finding->sites = sites_by_time(arena, finding->sites);
-  finding->kernel_gain = gain_of_saving(code, saved);
+  finding->kernel_gain = gain_of_saving(code, saved_issues, saved_cycles);
   finding->evidence = arena_printf(arena, "In %.0f%% of the instructions, a warp has only %.3g of its 32 lanes active",
                                    100 * ratio_of(issued, code->total.issued), lanes / (double)issued);
   finding->remedy = "Give a warp's threads work that takes the same branches and as many trips, or hand new work to "
@@ -83,7 +89,8 @@ static bool suspect_partial_warps(Arena *arena, const Trial *trial, Finding *fin
   const Code *code = finding->kernel->code;
   double lanes = launched_lanes(sites_by_pc(arena, code->sites), trial->launch.warps);
   if (lanes >= WARP_LANES) return false;
-  finding->kernel_gain = gain_of_saving(code, (1 - lanes / WARP_LANES) * (double)computing_time(&code->total));
+  double idle = 1 - lanes / WARP_LANES;
+  finding->kernel_gain = gain_of_saving(code, idle * (double)code->total.issued, idle * own_time(&code->total));
   finding->evidence = arena_printf(arena, "On average, a warp starts with threads in only %.3g of its 32 lanes", lanes);
   finding->remedy = "Give a block a multiple of 32 threads.";
   return true;

@@ -18,9 +18,9 @@ const char *finding_headline(Arena *arena, const Finding *finding, bool of_sever
     title = arena_printf(arena, "%s in %s", title, prose_label(arena, finding->kernel->name, NAME_CHARACTERS));
   if (isnan(finding->gain))
     return arena_printf(arena, "%s: the launch is too large to rerun without this fault.", title);
-  const char *bound = finding->fault->mend ? "" : "at most ";
+  const char *about = finding->fault->mend ? "" : "about ";
   const char *whole = of_several ? arena_printf(arena, ", and the workload %s", faster(arena, finding->gain)) : "";
-  return arena_printf(arena, "%s: mended, the kernel would be %s%s%s.", title, bound,
+  return arena_printf(arena, "%s: mended, the kernel would be %s%s%s.", title, about,
                       faster(arena, of_several ? finding->kernel_gain : finding->gain), whole);
 }
 
