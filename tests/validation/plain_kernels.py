@@ -126,5 +126,7 @@ def check_micro_h200(program: Path, quick: bool) -> list[Check]:
 
 
 def check_power(program: Path, quick: bool) -> Check:
-    pairs = [case.pair("power_w", "power_w") for case in simulate_written(program, DATA / "power/measured.csv", quick, {})]
+    pairs = [
+        case.pair("power_w", "power_w") for case in simulate_written(program, DATA / "power/measured.csv", quick, {})
+    ]
     return Check("Board power", pairs, None if quick else 7)

@@ -41,7 +41,12 @@ def slower(steps: list[Pair]) -> list[Pair]:
 def slower_on_card() -> set[tuple[str, str]]:
     """Only steps of `sms` can be measured."""
     steps = [
-        Pair(less["kernel"], f"{less['sms']} to {more['sms']}", float(more["active_cycles"]), float(less["active_cycles"]))
+        Pair(
+            less["kernel"],
+            f"{less['sms']} to {more['sms']}",
+            float(more["active_cycles"]),
+            float(less["active_cycles"]),
+        )
         for less, more in pairwise(read(DATA / "h100/steps-h200.csv"))
         if less["kernel"] == more["kernel"]
     ]
