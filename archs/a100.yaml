@@ -63,7 +63,7 @@ l1_kib: 192                   # [AB]
 l1_unified: 1                 # [AB]
 l1_latency: 33                # [RRZE]
 carveout_step_kib: 8          # estimate: as on Volta and cc 8.6
-l1_protection: 2              # estimate: fitted to the cache benchmark of [RRZE] on an A40
+l1_protection: 2.25           # estimate: fitted to the cache benchmark of [RRZE] on an A40
 loads_in_flight: 1792         # estimate: as on Hopper
 sectors_in_flight: 1024       # estimate: fitted to the L2 benchmark of [RRZE]; also the link's width times dram_latency
 store_drain_latency: 25       # estimate: as on Hopper

@@ -12,8 +12,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from checks import DATA, Row, read
-from hopper_kernels import H200
+from checks import DATA, H200, Row, read
 from pages import ACCURACY_PAGE, rewrite, table
 
 TOLERANCE = 0.2
@@ -21,7 +20,7 @@ MEASURED = DATA / "faults/measured-h200.csv"  # what faults/measure.sh printed o
 
 
 def profile(program: Path, source: Path, mended: int, settings: Row) -> Any:
-    command = [program, "sim", source, "-D", f"MENDED={mended}", "--json", "--profile"]
+    command = [str(program), "sim", str(source), "-D", f"MENDED={mended}", "--json", "--profile"]
     command += [f"--set={name}={value}" for name, value in settings.items()]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 

@@ -81,7 +81,7 @@ def summary(outcomes: list[Outcome]) -> str:
     rows = []
     for series in [*dict.fromkeys(outcome.row["series"] for outcome in outcomes), "all"]:
         errors = [outcome.error for outcome in outcomes if series in (outcome.row["series"], "all")]
-        mean, worst = statistics.mean(map(abs, errors)), max(errors, key=abs)
+        mean, worst = statistics.mean(abs(error) for error in errors), max(errors, key=abs)
         rows.append([series, str(len(errors)), f"{mean:.1%}", f"{worst:+.1%}"])
     return table("Series, Values, Mean error, Worst", rows)
 

@@ -39,7 +39,7 @@ def as_shares(stalls: dict[str, float]) -> dict[str, float]:
 
 
 def compare(program: Path, folder: Path, row: Row) -> Shares:
-    command = [program, "sim", folder / "kernels" / row["kernel"], "--json", "--profile", "--no-reruns"]
+    command = [str(program), "sim", str(folder / "kernels" / row["kernel"]), "--json", "--profile", "--no-reruns"]
     simulated = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["warp_stalls"]
     measured = {name.removeprefix("stall_"): float(value) for name, value in row.items() if name.startswith("stall_")}
     return Shares(row["kernel"], as_shares(simulated), as_shares(measured))
