@@ -115,7 +115,7 @@ l2_dirty_share: 0.5           # [H200] micro/write_back
 l2_queue_latency: 400         # estimate: fitted to kernels.csv
 l2_latency_spread: 55         # [H100] probes/
 dram_latency: 679             # [H100] latency.csv
-dram_latency_spread: 150      # estimate: fitted to the kernels
+dram_latency_spread: 230      # estimate: fitted to the kernels
 dram_bank_factor: 2           # estimate: fitted to the kernels
 dram_bank_latency: 450        # estimate: fitted to the kernels
 dram_gbps: 3352               # [H100] 2619 MHz on 5120 pins

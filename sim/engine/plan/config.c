@@ -43,7 +43,7 @@ static void configure_ldst(LdstConfig *config, const Machine *machine) {
   config->bank_time = fine_duration(LINE_BYTES, (double)machine_bank_bytes(machine));
   config->replay_time = max64(fine((Cycle)machine->wavefront_latency), config->bank_time);
   config->constant_time = fine((Cycle)machine->constant_interval);
-  config->read_out_time = (Fine)machine->store_wavefronts * config->bank_time;
+  config->read_out_time = (Fine)machine->store_wavefronts * config->bank_time / LINE_SECTORS;
   config->shuffle_time = machine->shuffle_lanes
                              ? max64(fine_duration(WARP_LANES, (double)machine->shuffle_lanes), wavefront_time)
                              : 2 * wavefront_time;

@@ -26,7 +26,7 @@ typedef struct {
   Fine bank_time;                  // of one pass through the banks; at most wavefront_time
   Fine replay_time;                // of each further pass, in an access's latency
   Fine constant_time;              // of a register from a constant or a special register, at the tags
-  Fine read_out_time;              // of each line of a write, on the data path
+  Fine read_out_time;              // of each sector of a write, on the data path
   Fine shuffle_time;               // on the data path
   Fine miss_queue_time;            // the backlog on the link to L2 that does not hold up the tags
   Fine flit_time;                  // of a flit to L2

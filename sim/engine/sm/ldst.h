@@ -118,6 +118,14 @@ HOT void ldst_begin_pending_load(Sm *sm, Warp *warp, PendingLoad load, Wait answ
   pending_add_load(&sm->pending, sm->worker->arena, sm_issue_config(sm), answers, load);
 }
 
+// A write's sectors are read out of the banks again, on their way to L2.
+HOT Fine ldst_read_out_time(const LdstConfig *config, const uint32_t *words) {
+  uint32_t sectors = 0;
+  for (uint32_t i = 0; i < access_lines(*words); i++)
+    sectors += count_sectors(access_sectors_at(words, path_stride(PATH_STORE), i));
+  return sectors * config->read_out_time;
+}
+
 // Global or local memory. Returns when the instruction leaves its scheduler's queue.
 HOT Cycle ldst_issue_global(Sm *sm, Warp *warp, const Op *op, Path path, Cycle now, Fine addressed) {
   const LdstConfig *config = sm_ldst_config(sm);
@@ -131,7 +139,7 @@ HOT Cycle ldst_issue_global(Sm *sm, Warp *warp, const Op *op, Path path, Cycle n
   bool has_sent = sm->link.out_free != link_free;
   if (has_sent) ldst_note_sent(sm, warp, path);
   bool has_data = wait_cycle(answers) <= now;
-  Fine read_out = path == PATH_STORE ? access_lines(*words) * config->read_out_time : 0;
+  Fine read_out = path == PATH_STORE ? ldst_read_out_time(config, words) : 0;
   if (has_data)
     start = max64(start, ldst_use_data_path(sm, warp, now, ldst_data_time(config, op, wavefronts) + read_out));
 

@@ -213,12 +213,12 @@ static void a_copy_past_l1_takes_none_of_its_lines_and_one_wavefront(void **stat
   assert_int_equal(through_l1 - past.active_cycles, 31 * 32);
 }
 
-// The store has four lines, in one wavefront.
-static void each_line_of_a_write_is_read_out_over_the_data_path(void **state) {
+// The store has four sectors, in four lines and one wavefront.
+static void the_sectors_of_a_write_are_read_out_over_the_data_path(void **state) {
   (void)state;
   const char *code = "store x[lane % 8 + 40 * (lane / 8)], a\nb = load tile[lane]";
   assert_int_equal(ready_cycle(code, ""), 1 + 20);
-  assert_int_equal(ready_cycle(code, "store_wavefronts=2"), 1 + 4 * 2 + 20);
+  assert_int_equal(ready_cycle(code, "store_wavefronts=2"), 1 + 2 + 20);
 }
 
 static void a_miss_waits_for_the_store_before_it_but_a_hit_does_not(void **state) {
@@ -255,7 +255,7 @@ int main(void) {
                                      ENGINE_TEST(local_memory_is_always_cached_and_part_of_a_sector_serves),
                                      ENGINE_TEST(each_warp_slot_has_local_memory_of_its_own),
                                      ENGINE_TEST(a_copy_past_l1_takes_none_of_its_lines_and_one_wavefront),
-                                     ENGINE_TEST(each_line_of_a_write_is_read_out_over_the_data_path),
+                                     ENGINE_TEST(the_sectors_of_a_write_are_read_out_over_the_data_path),
                                      ENGINE_TEST(a_miss_waits_for_the_store_before_it_but_a_hit_does_not),
                                      ENGINE_TEST(a_constant_may_hold_up_a_global_load)};
   return cmocka_run_group_tests(tests, NULL, NULL);
