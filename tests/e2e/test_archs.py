@@ -18,7 +18,7 @@ class Archs(Case):
         # 48 KiB overflow no hashed set of the smallest L2, and fit in no L1 that is cut to 32 KiB.
         levels = {
             "l1_latency": self.chase(footprint_kib=4, length=4096, warmup=1),
-            "l2_latency": self.chase(footprint_kib=48, length=384, warmup=1, l1_kib=32),
+            "l2_latency": self.chase(footprint_kib=48, length=384, warmup=1, l1_kib=32, l1_protection=0),
             "dram_latency": self.chase(footprint_kib=1 << 20),
         }
         for arch in ARCHS:

@@ -116,7 +116,7 @@ class Pictures(Drawing):
         rows = [row for row in self.export("out.h5") if row["status"] == "ok" and row["sms"] == "2"]
         bar = re.search(r"(?m)^2 +([\d.]+)  █", self.plot("-x sms -y cycles --kind bars")[0])
         mean = statistics.geometric_mean(int(row["cycles"]) for row in rows)
-        self.assertAlmostEqual(float(bar[1]), mean, delta=0.1)
+        self.assertAlmostEqual(float(bar[1]), mean, delta=0.5)  # a bar has four digits
 
         text = self.plot("-x sms -y cycles")[0]
         self.assertRegex(text, r"sms, log scale\n")

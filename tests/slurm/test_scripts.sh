@@ -85,9 +85,10 @@ case_sweep() {
 }
 
 case_cuda_source() {
-  local job=(--workload fill.cu -D TRIPS=1..4 --set 'sms=1,2') variables id
+  local job=(--workload "$folder/fill.cu" -D TRIPS=1..4 --set 'sms=1,2') variables id
   mapfile -t variables < <(/usr/bin/python3 -B "$root/tests/e2e/mock_toolkit.py")
-  export "${variables[@]}"
+  export "${variables[@]}" WARPFARM_CACHE="$folder/captures"
+  mv fill.cu "$folder" # nvcc takes no path with a $
   id=$(begin out.h5 "$submit" "${job[@]}" -o out.h5 -- --nodes=2)
   expect_status "$id" 0
   expect_local out.h5 "${job[@]}"

@@ -113,12 +113,12 @@ static inline void make_thread_inputs(char kind, uint32_t thread, uint32_t words
 }
 
 static inline void make_inputs(char kind, uint32_t words[CASE_THREADS][INPUT_WORDS]) {
-  for (uint32_t thread = 0; thread < CASE_THREADS; thread++)
-    make_thread_inputs(kind, thread, words[thread]);
+  for (uint32_t thread = 0; thread < CASE_THREADS; thread++) make_thread_inputs(kind, thread, words[thread]);
 }
 
 static inline uint64_t digest_outputs(uint32_t words[CASE_THREADS][OUTPUT_WORDS]) {
   uint64_t digest = 0;
-  for (uint32_t i = 0; i < CASE_THREADS * OUTPUT_WORDS; i++) digest = mix64(digest + words[i / OUTPUT_WORDS][i % OUTPUT_WORDS]);
+  for (uint32_t i = 0; i < CASE_THREADS * OUTPUT_WORDS; i++)
+    digest = mix64(digest + words[i / OUTPUT_WORDS][i % OUTPUT_WORDS]);
   return digest;
 }
