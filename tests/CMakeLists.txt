@@ -25,8 +25,11 @@ add_subdirectory(fuzz)
 # Each e2e/test_*.py drives the binary. Debian's own python3 comes first, since only it sees Debian's h5py and xarray.
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB END_TO_END_TESTS CONFIGURE_DEPENDS e2e/test_*.py)
-if(WARPFARM_SANITIZE) # these test scripts, and never start the binary
+if(WARPFARM_SANITIZE)
+  # These test scripts, and never start the binary.
   list(FILTER END_TO_END_TESTS EXCLUDE REGEX "/test_(folder_check|manual|model_hash)\\.py$")
+  # These start it so often that they would take minutes.
+  list(FILTER END_TO_END_TESTS EXCLUDE REGEX "/test_(farm|long_words|shards|verify)\\.py$")
 endif()
 foreach(source ${END_TO_END_TESTS})
   get_filename_component(name ${source} NAME_WE)
