@@ -27,6 +27,16 @@ MPI_ENVIRONMENT = {
     # Open MPI leaks. Runs without it are checked. A captured program is built without the sanitizer.
     "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0",
 }
+# What stands between a trace's name and its instructions, if it has one block of one warp.
+ONE_WARP = """-grid dim = (1,1,1)
+-block dim = (32,1,1)
+-shmem = 0
+-nregs = 16
+-binary version = 90
+-accelsim tracer version = 5
+#BEGIN_TB
+thread block = 0,0,0
+warp = 0"""
 
 
 def sets(**values: object) -> list[str]:

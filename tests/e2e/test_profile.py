@@ -6,7 +6,7 @@ import re
 import unittest
 from html.parser import HTMLParser
 
-from harness import ROOT, SANITIZED, Case, sets
+from harness import ONE_WARP, ROOT, SANITIZED, Case, sets
 
 KERNEL = """kernel faults "<b>a kernel</b> with a choice of faults"
 param pitch = 33 in 32..33 "words per row of the tile"
@@ -70,16 +70,8 @@ if lane < lanes {
 }
 """
 GLOBAL_LINE, SHARED_LINE = 18, 19
-TRACE = """-kernel name = %s
--grid dim = (1,1,1)
--block dim = (32,1,1)
--shmem = 0
--nregs = 16
--binary version = 90
--accelsim tracer version = 5
-#BEGIN_TB
-thread block = 0,0,0
-warp = 0
+TRACE = f"""-kernel name = %s
+{ONE_WARP}
 insts = %d
 %s0ff0 ffffffff 0 EXIT 0 0 0
 #END_TB

@@ -5,25 +5,17 @@ import json
 import re
 import unittest
 
-from harness import ROOT, Case, sets
+from harness import ONE_WARP, ROOT, Case, sets
 
 H100 = f"{ROOT}/tests/validation/h100"
-TRACE = b"""-kernel name = %s
--grid dim = (1,1,1)
--block dim = (32,1,1)
--shmem = 0
--nregs = 16
--binary version = 90
--accelsim tracer version = 5
-#BEGIN_TB
-thread block = 0,0,0
-warp = 0
+TRACE = f"""-kernel name = %s
+{ONE_WARP}
 insts = 3
 0000 000000ff 1 R1 %s 0 0 0
 0010 000000ff 1 R2 %s 0 0 0
 0020 000000ff 0 EXIT 0 0 0
 #END_TB
-"""
+""".encode()
 
 
 class SimTest(Case):

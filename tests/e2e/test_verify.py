@@ -6,20 +6,12 @@ import shutil
 import unittest
 
 import h5py
-from harness import ROOT, Case, sets
+from harness import ONE_WARP, ROOT, Case, sets
 from result_files import reseal
 
 KERNEL = (ROOT / "jobs/kernels/chain.wfk").read_text()
-TRACE = """-kernel name = tiny
--grid dim = (1,1,1)
--block dim = (32,1,1)
--shmem = 0
--nregs = 16
--binary version = 90
--accelsim tracer version = 5
-#BEGIN_TB
-thread block = 0,0,0
-warp = 0
+TRACE = f"""-kernel name = tiny
+{ONE_WARP}
 insts = 2
 0000 ffffffff 1 R0 IMAD 2 R0 R3 0 0
 0010 ffffffff 0 EXIT 0 0 0
