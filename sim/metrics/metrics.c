@@ -50,6 +50,7 @@ READER(energy_uj, real(energy_uj(m, r)))
 READER(power_w, ratio(energy_uj(m, r), microseconds(m, r)))
 READER(grid_waves, real(r->waves))
 READER(unwritten_us, real((double)r->unwritten_bytes / (1e3 * m->dram_gbps)))
+READER(simulated_share, r->predicted_instructions ? ratio((double)(r->counters.warp_instructions - r->predicted_instructions), (double)r->counters.warp_instructions) : real(1))
 READER(area_mm2, real(area_mm2(m)))
 
 #define COUNT(name, field, unit, meaning) {name, unit, meaning, VALUE_INTEGER, NULL, read_count, offsetof(Result, field), false},
@@ -104,6 +105,7 @@ const Metric metrics[] = {
 #define STALL(...)
 #define APPENDED_STALL WAITING
 #include "sim/metrics/stalls.def"
+  FIGURE(simulated_share, REAL, "share", "the warp instructions that were simulated; extrapolate=1 predicts the others")
 };
 // clang-format on
 

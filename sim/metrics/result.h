@@ -100,6 +100,8 @@ typedef struct {
   double waves;               // of the longest launch
   uint64_t unwritten_bytes;   // how much the dirty data in L2 have grown
   bool l1_tags_are_busier;    // than L1's data path, so that the work of the unit `l1` is theirs
+  // The warp instructions among `counters` that were not simulated.
+  uint64_t predicted_instructions;
   Counters counters;
   // A pipe's work is lane operations, with those of the units that share its lanes.
   double unit_work[UNIT_COUNT];

@@ -61,7 +61,7 @@ Machine random_machine(Random *random) {
   uint32_t changed_in_four = random_between(random, 1, 4);
   Error refused; // a value that is out of range, or between a parameter's steps, is drawn again
   for (const Param *param = machine_params; param < machine_params + machine_param_count; param++) {
-    if (param->offset == offsetof(Machine, max_cycles)) continue;
+    if (param->offset == offsetof(Machine, max_cycles) || param->offset == offsetof(Machine, extrapolate)) continue;
     if (param->kind != VALUE_WORD && random_below(random, 4) >= changed_in_four) continue;
     for (int tries = 0; tries < 100 && !machine_set(&machine, param, draw(random, param), &refused);) tries++;
   }
