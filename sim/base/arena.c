@@ -2,6 +2,7 @@
 #include "sim/base/arena.h"
 
 #include <assert.h>
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -80,4 +81,10 @@ void arena_free(Arena *arena) {
     arena->newest = block->older;
     free(block);
   }
+}
+
+size_t arena_bytes(const Arena *arena) {
+  size_t bytes = 0;
+  for (ArenaBlock *block = arena->newest; block; block = block->older) bytes += malloc_usable_size(block);
+  return bytes;
 }

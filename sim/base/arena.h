@@ -29,6 +29,7 @@ void *arena_alloc(Arena *arena, size_t count, size_t size); // zeroed
 void *arena_resize(Arena *arena, void *items, size_t count, size_t size);
 char *arena_printf(Arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void arena_free(Arena *arena);
+size_t arena_bytes(const Arena *arena); // that it holds
 
 // A growing array. VECTOR_ADD makes room for `n` more items and yields the first.
 #define VECTOR(Type)                                                                                                   \

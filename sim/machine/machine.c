@@ -24,12 +24,20 @@ static const char *const binding_words[] = {"round_robin", "shuffled", "none", N
 static const char *const lender_words[] = {"none", "fp32", "int", NULL};
 
 const Param machine_params[] = {
-#define INTEGER(name, least, most, fallback, unit, meaning)                                                            \
-  {#name, unit, meaning, VALUE_INTEGER, least, most, fallback, NULL, offsetof(Machine, name)},
-#define REAL(name, least, most, fallback, unit, meaning)                                                               \
-  {#name, unit, meaning, VALUE_REAL, least, most, fallback, NULL, offsetof(Machine, name)},
-#define WORD(name, words, fallback, meaning)                                                                           \
-  {#name, "", meaning, VALUE_WORD, 0, (double)LENGTH(words) - 2, fallback, words, offsetof(Machine, name)},
+#define INTEGER(name, least, most, fallback, unit, ...)                                                                \
+  {#name, unit, VALUE_INTEGER, least, most, fallback, NULL, offsetof(Machine, name), .description = __VA_ARGS__},
+#define REAL(name, least, most, fallback, unit, ...)                                                                   \
+  {#name, unit, VALUE_REAL, least, most, fallback, NULL, offsetof(Machine, name), .description = __VA_ARGS__},
+#define WORD(name, words, fallback, ...)                                                                               \
+  {#name,                                                                                                              \
+   "",                                                                                                                 \
+   VALUE_WORD,                                                                                                         \
+   0,                                                                                                                  \
+   (double)LENGTH(words) - 2,                                                                                          \
+   fallback,                                                                                                           \
+   words,                                                                                                              \
+   offsetof(Machine, name),                                                                                            \
+   .description = __VA_ARGS__},
 #include "sim/machine/params.def"
 #undef INTEGER
 #undef REAL

@@ -1,6 +1,7 @@
 // A machine is one value for each row of params.def, and nothing else: generations differ only by these numbers.
 #pragma once
 #include "sim/base/value.h"
+#include "sim/machine/traits.h"
 
 typedef enum {
 #define POLICY(name, pick, issued) POLICY_##name,
@@ -39,13 +40,14 @@ typedef struct {
 typedef struct {
   const char *name;
   const char *unit;
-  const char *description;
   ValueKind kind;
   double least;
   double most;
   double fallback;          // the default; of a word, its index
   const char *const *words; // of a VALUE_WORD; NULL ends the list
   size_t offset;            // in Machine
+  const char *description;
+  Traits traits; // it affects only the simulations of points with one of these; 0 means of all points
 } Param;
 
 extern const Param machine_params[];
