@@ -17,6 +17,13 @@ static void move_to_barrier(Warp *warp, Op *op, uint32_t mask) {
   put_row(warp_row(warp, ROW_CONVERGENCE + op->numbers[0]), source(warp, op, 0), mask);
 }
 
+// Each kernel for sm_87 opens with these, unless an earlier warp has left a mark in UR2.
+static void move_between_barriers(Warp *warp, Op *op, uint32_t mask) {
+  uint32_t *barrier = warp_row(warp, ROW_CONVERGENCE + op->numbers[1]);
+  put_row(warp_row(warp, ROW_CONVERGENCE + op->numbers[0]), barrier, mask);
+  if (has(op, HAS_CLEAR)) put_row(barrier, warp_row(warp, ROW_ZERO), mask);
+}
+
 static void select_word(Warp *warp, Op *op, uint32_t mask) {
   const uint32_t *a = source(warp, op, 0), *b = source(warp, op, 1);
   uint32_t takes_first = predicate(warp, op, 0);

@@ -215,12 +215,21 @@ static void a_broken_listing_names_its_line(void **state) {
   assert_contains(rig.error.message, "k.lines:3: the pc lies beyond the code of k");
 }
 
+static void a_convergence_barrier_moves_to_another(void **state) {
+  (void)state;
+  prepare("BMOV.32 B0, 0x7; BMOV.32.CLEAR B1, B0; BMOV.32 R6, B0; BMOV.32 R7, B1; IMAD R6, R6, 0x10, R7;"
+          "STG.E [R2.64], R6; EXIT");
+  run();
+  assert_int_equal(out[0], 7);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(the_side_with_fewer_lanes_runs_first),
                                      cmocka_unit_test(nobody_awaits_lanes_that_have_left),
                                      cmocka_unit_test(a_warp_in_two_parts_arrives_once_at_a_barrier),
                                      cmocka_unit_test(each_lane_jumps_by_its_own_register),
                                      cmocka_unit_test(predicates_go_to_a_register_and_back),
+                                     cmocka_unit_test(a_convergence_barrier_moves_to_another),
                                      cmocka_unit_test(a_uniform_register_is_written_for_lanes_that_do_not_run),
                                      cmocka_unit_test(the_host_reads_a_callers_stack_and_answers),
                                      cmocka_unit_test(an_access_near_a_buffer_warns),
