@@ -9,6 +9,7 @@
 #include "sim/base/bits.h"
 #include "sim/base/embedded.h"
 #include "sim/io/text.h"
+#include "sim/machine/cards.h"
 #include "sim/workload/trace.h"
 #include <inttypes.h>
 #include <string.h>
@@ -78,6 +79,7 @@ static bool show_file(Arena *arena, const char *path, Error *error) {
   if (results_recognise(path)) return show_results(arena, path, error);
   if (trace_recognise(path)) return describe_workload(arena, path, &ALL_LAUNCHES, error);
   const char *text = text_read_at_most(arena, path, JOB_FILE_LIMIT, error);
+  if (text && arch_is_gpgpusim_config(text)) return describe_arch(arena, path, error); // which says what to do
   const Node *root = text ? document_parse(arena, path, text, error) : NULL;
   if (!text || (!root && has_yaml_suffix(path))) return false;
   YamlKind kind = root ? yaml_kind(root) : YAML_OF_NEITHER;
@@ -92,7 +94,7 @@ static bool fail_unknown(const char *name, Error *error) {
   for (size_t i = 0; i < LENGTH(tables); i++)
     for (const Embedded *entry = tables[i]; entry->name; entry++) suggestion_offer(&suggestion, entry->name);
   error_format(error, "'%s' is no built-in arch, kernel or job, and there is no such file", name);
-  if (!error_suggest(error, &suggestion)) error_append(error, "; see 'warpfarm list'");
+  if (!cards_suggest(name, error) && !error_suggest(error, &suggestion)) error_append(error, "; see 'warpfarm list'");
   return false;
 }
 

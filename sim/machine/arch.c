@@ -1,5 +1,6 @@
 // Loads an arch: first its base, if it has one, and then its own values on top.
 // A name means a built-in if one answers to it, and a file otherwise, so `./h100` reaches a file of that name.
+// If there is no such file either, other spellings of a built-in count, such as `RTX 4090` and `sm_90a`.
 // The files being loaded form a chain on the stack, in which a cycle of bases shows as a file that is there already.
 #include "sim/machine/arch.h"
 
@@ -7,6 +8,7 @@
 #include "sim/io/document.h"
 #include "sim/io/text.h"
 #include "sim/io/unicode.h"
+#include "sim/machine/cards.h"
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -32,23 +34,44 @@ bool arch_is_key(const char *key) {
   return machine_find_param(key);
 }
 
+bool arch_is_gpgpusim_config(const char *text) {
+  for (const char *line = text; line; line = strchr(line, '\n')) {
+    line += strspn(line, " \t\n");
+    if (!strncmp(line, "-gpgpu_", strlen("-gpgpu_")) || !strncmp(line, "-trace_opcode_", strlen("-trace_opcode_")))
+      return true;
+  }
+  return false;
+}
+
+static bool is_path(const char *name) { return strchr(name, '/') || strstr(name, ".yaml"); }
+
+typedef bool NameTest(const char *known, Suggestion *suggestion);
+
 static bool names_match(const char *known, Suggestion *suggestion) {
   suggestion_offer(suggestion, known);
   return !strcasecmp(known, suggestion->typed);
 }
 
+static bool plain_names_match(const char *known, Suggestion *suggestion) {
+  char plain_known[PLAIN_NAME_SIZE], plain_typed[PLAIN_NAME_SIZE];
+  cards_plain_name(known, plain_known);
+  cards_plain_name(suggestion->typed, plain_typed);
+  return !strcmp(plain_known, plain_typed);
+}
+
 // Leaves *found NULL if no built-in has the name that `suggestion` holds.
-static bool find_builtin(Arena *arena, Suggestion *suggestion, const Embedded **found, Error *error) {
+static bool find_builtin(Arena *arena, NameTest *matches, Suggestion *suggestion, const Embedded **found,
+                         Error *error) {
   for (*found = embedded_archs; (*found)->name; ++*found)
-    if (names_match((*found)->name, suggestion)) return true;
+    if (matches((*found)->name, suggestion)) return true;
   // Looking for an alias costs a parse of each arch, which a path is spared.
-  bool is_path = strchr(suggestion->typed, '/') || strstr(suggestion->typed, ".yaml");
-  for (*found = embedded_archs; !is_path && (*found)->name; ++*found) {
+  for (*found = embedded_archs; !is_path(suggestion->typed) && (*found)->name; ++*found) {
     const Node *root = document_parse(arena, (*found)->path, (*found)->text, error);
     if (!root) return false;
+    if (matches == plain_names_match && matches(document_find(root, "title")->text, suggestion)) return true;
     const Node *aliases = document_find(root, "aliases");
     for (size_t i = 0; aliases && i < aliases->count; i++)
-      if (names_match(aliases->items[i].text, suggestion)) return true;
+      if (matches(aliases->items[i].text, suggestion)) return true;
   }
   *found = NULL;
   return true;
@@ -57,6 +80,7 @@ static bool find_builtin(Arena *arena, Suggestion *suggestion, const Embedded **
 static bool report_unknown(const char *path, const Suggestion *suggestion, Error *error) {
   error_format(error, "unknown arch '%.200s': it is not built in, and there is no file '%.400s'", suggestion->typed,
                path);
+  if (!is_path(suggestion->typed) && cards_suggest(suggestion->typed, error)) return false;
   if (error_suggest(error, suggestion)) return false;
   for (const Embedded *arch = embedded_archs; arch->name; arch++)
     error_append(error, "%s%s", arch == embedded_archs ? "; the built-in archs are " : ", ", arch->name);
@@ -81,20 +105,24 @@ static bool check_chain(const ArchSource *source, Error *error) {
   return true;
 }
 
+static bool take_builtin(const Embedded *builtin, ArchSource *source) {
+  *source = (ArchSource){.user = source->user, .path = builtin->path, .text = builtin->text, .name = builtin->name};
+  return true;
+}
+
 // Works out what `name` stands for. The caller locates the error.
 static bool resolve(Arena *arena, const char *name, const char *folder, ArchSource *source, Error *error) {
   Suggestion suggestion = {.typed = name};
   const Embedded *builtin;
   if (!*name) return error_set(error, "the arch's name is empty");
-  if (!find_builtin(arena, &suggestion, &builtin, error)) return false;
-  if (builtin) {
-    *source = (ArchSource){.user = source->user, .path = builtin->path, .text = builtin->text, .name = builtin->name};
-    return true;
-  }
+  if (!find_builtin(arena, names_match, &suggestion, &builtin, error)) return false;
+  if (builtin) return take_builtin(builtin, source);
   source->path = folder && *name != '/' ? arena_printf(arena, "%s/%s", folder, name) : name;
-  if (stat(source->path, &source->file))
-    return errno == ENOENT ? report_unknown(source->path, &suggestion, error)
-                           : error_at(error, source->path, 0, "%s", strerror(errno));
+  if (stat(source->path, &source->file)) {
+    if (errno != ENOENT) return error_at(error, source->path, 0, "%s", strerror(errno));
+    if (!find_builtin(arena, plain_names_match, &suggestion, &builtin, error)) return false;
+    return builtin ? take_builtin(builtin, source) : report_unknown(source->path, &suggestion, error);
+  }
   split_path(arena, source);
   if (source->files) source->files->reads(source->files->context, source->path);
   return check_chain(source, error);
@@ -143,8 +171,27 @@ static bool load_base(Arena *arena, const ArchSource *user, const Node *base, Ar
   return true;
 }
 
+// Whoever gives a clock and the latencies of memory together has most likely measured them together.
+static void warn_of_reference_clock(const ArchSource *source, const Node *root, Arch *arch) {
+  const Machine *machine = &arch->machine;
+  const Node *latency = document_find(root, "dram_latency");
+  if (!latency) latency = document_find(root, "l2_latency");
+  if (document_find(root, "reference_clock_mhz"))
+    arch->warning = (Error){0};
+  else if (latency && document_find(root, "clock_mhz") && machine->clock_mhz != machine->reference_clock_mhz)
+    error_format(&arch->warning,
+                 "%s:%zu: %s counts cycles of the base's %.15g MHz, not of this clock_mhz; add 'reference_clock_mhz: "
+                 "%.15g' if it was measured at this clock, or 'reference_clock_mhz: %.15g' to leave it so",
+                 source->path, latency->line, latency->key, machine->reference_clock_mhz, machine->clock_mhz,
+                 machine->reference_clock_mhz);
+}
+
 static bool load(Arena *arena, const ArchSource *source, Arch *arch, Error *error) {
   const char *text = source->text ? source->text : text_read_at_most(arena, source->path, ARCH_FILE_LIMIT, error);
+  if (text && arch_is_gpgpusim_config(text))
+    return error_at(error, source->path, 0,
+                    "this is a configuration of GPGPU-Sim or Accel-Sim; make an arch of it with `warpfarm import "
+                    "gpgpusim.config trace.config > arch.yaml`");
   const Node *root = text ? document_parse(arena, source->path, text, error) : NULL;
   if (!root) return false;
   if (root->kind != NODE_MAP || !root->count)
@@ -159,6 +206,7 @@ static bool load(Arena *arena, const ArchSource *source, Arch *arch, Error *erro
   bool sets_l2_clock = !base || document_find(root, "l2_clock_mhz");
   if (sets_l2_clock && !document_find(root, "reference_l2_clock_mhz"))
     machine->reference_l2_clock_mhz = machine->l2_clock_mhz;
+  warn_of_reference_clock(source, root, arch);
   return true;
 }
 

@@ -9,12 +9,15 @@ typedef struct {
   char title[128];
   uint32_t sm; // its compute capability, such as 90: an alias sm_90 of its own or of its nearest base; or 0
   Machine machine;
+  Error warning; // on a file that probably does not mean what it says; or empty
 } Arch;
 
 // `name` is a built-in's name or alias, or a path. A relative path starts from `folder`, which may be NULL.
 bool arch_load(const char *name, const char *folder, Arch *arch, Error *error);
 
 bool arch_is_key(const char *key); // of an arch file
+// Whether the text is a gpgpusim.config or a trace.config, which `import` turns into an arch.
+bool arch_is_gpgpusim_config(const char *text);
 
 typedef struct {
   void *context;

@@ -117,7 +117,10 @@ static void an_arch_is_compiled_for_within_the_emulators_generations(void **stat
                {"a100", 80},
                {"a40", 86},
                {"l40", 89},
+               {"orin", 87},
                {"h100", 90},
+               {"b200", 90},
+               {"rtx5090", 90},
                {scratch_file("half.yaml", "base: a100\nsms: 54"), 80},
                {scratch_file("next.yaml", "base: a100\naliases: [sm_120]"), 90}};
   for (size_t i = 0; i < LENGTH(cases); i++) {

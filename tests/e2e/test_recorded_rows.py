@@ -20,7 +20,8 @@ RECORDING = "--record" in sys.argv
 # The sanitizers get every third point, which still has each kernel and each trace.
 STRIDE = 3 if SANITIZED and not RECORDING else 1
 
-ARCHS = sorted(path.stem for path in (ROOT / "archs").glob("*.yaml"))
+ARCHS = "a100 a40 gt730 gtx1080 gtx480 gtx560ti gtx680 gtx980 h100 k40 l40 p100 t4 tk1 tx1 v100".split()
+OTHER_ARCHS = sorted({path.stem for path in (ROOT / "archs").glob("*.yaml")} - set(ARCHS))  # each is based on one
 POLICIES = ["lrr", "gto", "gty", "oldest", "two_level"]
 TRACES = sorted((ROOT / "tests/validation/h100").glob("**/kernels/*/kernelslist.g"))
 KERNELS = {
@@ -36,7 +37,10 @@ SHAPES = [{}, {"schedulers": 1}, {"schedulers": 8, "dispatch_width": 2}, {"sms":
 
 
 def job():
-    """Each kernel meets every arch and policy. Each trace meets h100 and two more, with policies and shapes in turn."""
+    """Each kernel meets each of ARCHS with every policy, and each other arch once.
+
+    Each trace meets h100 and two more, with policies and shapes in turn.
+    """
     points = [
         {"workload": kernel, "arch": arch, "policy": policy, **settings}
         for kernel, settings in KERNELS.items()
@@ -51,6 +55,8 @@ def job():
     shared = {"path": "reduction", "name": "together", "with": ["stream", "matmul"]}
     for policy in POLICIES:
         points.append({"workload": "together", "arch": "v100", "policy": policy, "sms": 6, "blocks": 40, "size": 64})
+    for arch in OTHER_ARCHS:
+        points += [{"workload": kernel, "arch": arch, **settings} for kernel, settings in KERNELS.items()]
     return {"workloads": [*KERNELS, *(str(trace.parent) for trace in TRACES), shared], "points": points[::STRIDE]}
 
 

@@ -12,6 +12,7 @@ bool describe_arch(Arena *arena, const char *name, Error *error) {
   Arch arch;
   char buffer[VALUE_TEXT_SIZE];
   if (!arch_load(name, NULL, &arch, error)) return false;
+  if (*arch.warning.message) command_warn("%s", arch.warning.message);
   printf("# %s, with every parameter\ntitle: ", unicode_printable(arena, arch.name));
   json_print(arena, stdout, json_of_text(arena, arch.title));
   putchar('\n');

@@ -34,6 +34,7 @@ static bool same_machine(const Machine *a, const Machine *b) {
 static bool add_arch(const Job *job, Mention name, Inputs *inputs, uint32_t *index, Error *error) {
   Arch arch;
   if (!find_arch(job, name, inputs, &arch, error)) return error_from_line(error, name.place);
+  if (*arch.warning.message) words_add(job->arena, &inputs->warnings, arch.warning.message);
   size_t bytes = strlen(arch.name) + NAME_EXTRA_BYTES;
   for (*index = 0; *index < inputs->archs.count; ++*index) {
     const Arch *earlier = &inputs->archs.items[*index];

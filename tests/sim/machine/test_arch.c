@@ -2,6 +2,7 @@
 
 #include "sim/base/embedded.h"
 #include "sim/io/document.h"
+#include "sim/machine/cards.h"
 #include <stdio.h>
 
 static Arch loaded(const char *name, const char *folder) {
@@ -23,10 +24,11 @@ static void the_archs_have_their_products_cuda_cores(void **state) {
   const struct {
     const char *name;
     int64_t cores;
-  } products[] = {{"gtx480", 480}, {"gtx560ti", 384}, {"gtx680", 1536}, {"tk1", 192},
-                  {"gt730", 384},  {"k40", 2880},     {"gtx980", 2048}, {"tx1", 256},
-                  {"p100", 3584},  {"gtx1080", 2560}, {"v100", 5120},   {"t4", 2560},
-                  {"a100", 6912},  {"a40", 10752},    {"l40", 18176},   {"h100", 16896}};
+  } products[] = {{"gtx480", 480}, {"gtx560ti", 384}, {"gtx680", 1536},   {"tk1", 192},   {"gt730", 384},
+                  {"k40", 2880},   {"gtx980", 2048},  {"tx1", 256},       {"p100", 3584}, {"gtx1080", 2560},
+                  {"v100", 5120},  {"t4", 2560},      {"a100", 6912},     {"a40", 10752}, {"l40", 18176},
+                  {"h100", 16896}, {"rtx3070", 5888}, {"rtx3090", 10496}, {"orin", 2048}, {"rtx4090", 16384},
+                  {"b200", 18944}, {"rtx5090", 21760}};
   for (size_t i = 0; i < LENGTH(products); i++) {
     Machine machine = machine_named(products[i].name);
     assert_int_equal(machine.sms * machine.fp32_lanes, products[i].cores);
@@ -52,8 +54,7 @@ static void each_alias_leads_to_its_own_arch_in_any_case(void **state) {
   Error error;
   for (const Embedded *builtin = embedded_archs; builtin->name; builtin++) {
     const Node *aliases = document_find(document_parse(&arena, builtin->path, builtin->text, &error), "aliases");
-    assert_non_null(aliases);
-    for (size_t i = 0; i < aliases->count; i++) {
+    for (size_t i = 0; aliases && i < aliases->count; i++) {
       Arch arch = loaded(aliases->items[i].text, NULL);
       assert_string_equal(arch.name, builtin->name);
     }
@@ -62,6 +63,116 @@ static void each_alias_leads_to_its_own_arch_in_any_case(void **state) {
   assert_int_equal(machine_named("Volta").sms, 80);
   assert_int_equal(machine_named("SM_70").sms, 80);
   assert_int_equal(machine_named("H100").sms, 132);
+}
+
+static void a_builtin_answers_to_the_spellings_of_people_and_tools(void **state) {
+  (void)state;
+  const char *const names[][2] = {{"sm_86", "a40"},
+                                  {"sm_89", "l40"},
+                                  {"sm_87", "orin"},
+                                  {"sm_100", "b200"},
+                                  {"sm_120", "rtx5090"},
+                                  {"sm_90a", "h100"},
+                                  {"sm_100f", "b200"},
+                                  {"sm90", "h100"},
+                                  {"compute_80", "a100"},
+                                  {"8.6", "a40"},
+                                  {"12.0", "rtx5090"},
+                                  {"RTX 4090", "rtx4090"},
+                                  {"rtx_3090", "rtx3090"},
+                                  {"Tesla K40c", "k40"},
+                                  {"NVIDIA GeForce RTX 3070", "rtx3070"},
+                                  {"GTX 560 Ti", "gtx560ti"},
+                                  {"Jetson AGX Orin", "orin"},
+                                  {"H100-SXM", "h100"}};
+  for (size_t i = 0; i < LENGTH(names); i++) {
+    Arch arch = loaded(names[i][0], NULL);
+    assert_string_equal(arch.name, names[i][1]);
+  }
+  scratch_file("mine/rtx-4090", "sms: 7\n");
+  assert_int_equal(loaded("rtx-4090", scratch_path("mine")).machine.sms, 7);
+}
+
+static void another_card_is_pointed_to_its_generation(void **state) {
+  (void)state;
+  const char *const names[][2] = {{"rtx4070", "rtx4090"},
+                                  {"GeForce RTX 3080", "rtx3090"},
+                                  {"rtx3060ti", "rtx3070"},
+                                  {"rtx2080", "t4"},
+                                  {"a10", "a40"},
+                                  {"l4", "l40"},
+                                  {"b100", "b200"},
+                                  {"rtx5080", "rtx5090"},
+                                  {"xavier", "v100"},
+                                  {"h800", "h100"},
+                                  {"RTX 5000", "t4"},
+                                  {"RTX 5000 Ada", "l40"},
+                                  {"RTX A6000", "a40"},
+                                  {"RTX PRO 6000", "rtx5090"},
+                                  {"A100-SXM4-40GB", "a100"},
+                                  {"Orin Nano", "orin"},
+                                  {"Jetson Nano", "tx1"},
+                                  {"gtx1080ti", "gtx1080"},
+                                  {"gtx750ti", "gtx980"},
+                                  {"p1000", "gtx1080"},
+                                  {"P100-PCIE", "p100"},
+                                  {"k80", "k40"},
+                                  {"gtx660", "gtx680"},
+                                  {"gtx460", "gtx560ti"},
+                                  {"c2050", "gtx480"},
+                                  {"sm_121", "rtx5090"},
+                                  {"sm_103a", "b200"},
+                                  {"sm_50", "gtx980"}};
+  for (size_t i = 0; i < LENGTH(names); i++) {
+    char hint[64];
+    snprintf(hint, sizeof hint, "the nearest built-in is '%s'", names[i][1]);
+    assert_refused(names[i][0], hint);
+  }
+  assert_refused("rtx4070", "`warpfarm probe`");
+}
+
+static void the_nearest_builtin_goes_by_generation_then_name_then_size(void **state) {
+  (void)state;
+  const struct {
+    uint32_t sm;
+    int64_t sms;
+    const char *name;
+    const char *nearest;
+  } gpus[] = {{86, 28, NULL, "rtx3070"},
+              {86, 84, NULL, "a40"},
+              {86, 84, "NVIDIA GeForce RTX 3090 Ti", "rtx3090"},
+              {89, 58, "NVIDIA L4", "l40"},
+              {75, 82, "RTX 3090", "t4"},
+              {72, 8, "Xavier", "v100"},
+              {110, 20, NULL, "b200"},
+              {130, 200, "unheard of", "rtx5090"},
+              {13, 30, NULL, "gtx480"}};
+  for (size_t i = 0; i < LENGTH(gpus); i++) {
+    Arch arch;
+    Error error;
+    assert_true(cards_nearest(gpus[i].sm, gpus[i].sms, gpus[i].name, &arch, &error));
+    assert_string_equal(arch.name, gpus[i].nearest);
+  }
+}
+
+static void a_clock_and_latencies_without_their_reference_clock_get_a_warning(void **state) {
+  (void)state;
+  Arch arch = loaded(scratch_file("own.yaml", "base: h100\nclock_mhz: 1132\ndram_latency: 480\n"), NULL);
+  assert_contains(arch.warning.message, "own.yaml:3: dram_latency counts cycles of the base's 1980 MHz");
+  assert_contains(arch.warning.message, "add 'reference_clock_mhz: 1132'");
+  assert_true(arch.machine.reference_clock_mhz == 1980);
+  arch = loaded(scratch_file("user.yaml", "base: own.yaml\nsms: 4\n"), NULL);
+  assert_contains(arch.warning.message, "own.yaml:3: ");
+  const char *const quiet[] = {"base: h100\nclock_mhz: 1132\n",
+                               "base: h100\nl2_latency: 200\n",
+                               "base: h100\nclock_mhz: 1980\nl2_latency: 200\n",
+                               "clock_mhz: 1132\nl2_latency: 200\n",
+                               "base: h100\nclock_mhz: 1132\nl2_latency: 200\nreference_clock_mhz: 1980\n",
+                               "base: own.yaml\nreference_clock_mhz: 1132\n"};
+  for (size_t i = 0; i < LENGTH(quiet); i++) {
+    arch = loaded(scratch_file("user.yaml", quiet[i]), NULL);
+    assert_string_equal(arch.warning.message, "");
+  }
 }
 
 static void assert_sourced(const char *path, const char *line, const char *manual) {
@@ -141,19 +252,21 @@ static void the_l2_clock_of_an_arch_file_is_its_own_unless_it_names_another(void
 
 static void each_fault_names_its_file_and_line(void **state) {
   (void)state;
-  const char *const cases[][2] = {{"base: h100\nthreads_per_core: 64\n",
-                                   "bad.yaml:2: unknown parameter 'threads_per_core'; did you mean 'threads_per_sm'?"},
-                                  {"bsae: h100\n", "bad.yaml:1: unknown parameter 'bsae'; did you mean 'base'?"},
-                                  {"\nsms: 0\n", "bad.yaml:2: sms must be a whole number from 1 to 4096"},
-                                  {"sms:\n", "bad.yaml:1: sms must be"},
-                                  {"sms: [1, 2]\n", "bad.yaml:1: sms takes one value"},
-                                  {"sms: 1\nbase: voltaa\n", "bad.yaml:2: unknown arch 'voltaa'"},
-                                  {"base: [h100]\n", "bad.yaml:1: base takes one arch"},
-                                  {"base:\n", "bad.yaml:1: the arch's name is empty"},
-                                  {"base: ./bad.yaml\n", "bad.yaml:1: a cycle of bases"},
-                                  {"base: other.yaml\n", "other.yaml:2: a cycle of bases"},
-                                  {"- sms\n", "bad.yaml:1: an arch file holds"},
-                                  {"", "bad.yaml:1: an arch file holds"}};
+  const char *const cases[][2] = {
+      {"base: h100\nthreads_per_core: 64\n",
+       "bad.yaml:2: unknown parameter 'threads_per_core'; did you mean 'threads_per_sm'?"},
+      {"bsae: h100\n", "bad.yaml:1: unknown parameter 'bsae'; did you mean 'base'?"},
+      {"\nsms: 0\n", "bad.yaml:2: sms must be a whole number from 1 to 4096"},
+      {"sms:\n", "bad.yaml:1: sms must be"},
+      {"sms: [1, 2]\n", "bad.yaml:1: sms takes one value"},
+      {"sms: 1\nbase: voltaa\n", "bad.yaml:2: unknown arch 'voltaa'"},
+      {"base: [h100]\n", "bad.yaml:1: base takes one arch"},
+      {"base:\n", "bad.yaml:1: the arch's name is empty"},
+      {"base: ./bad.yaml\n", "bad.yaml:1: a cycle of bases"},
+      {"base: other.yaml\n", "other.yaml:2: a cycle of bases"},
+      {"- sms\n", "bad.yaml:1: an arch file holds"},
+      {"# a GPU\n\n-gpgpu_n_clusters 46\n", "bad.yaml: this is a configuration of GPGPU-Sim"},
+      {"", "bad.yaml:1: an arch file holds"}};
   scratch_file("other.yaml", "sms: 2\nbase: bad.yaml\n");
   for (size_t i = 0; i < LENGTH(cases); i++) assert_refused(scratch_file("bad.yaml", cases[i][0]), cases[i][1]);
   assert_refused("hoper", "did you mean 'hopper'?");
@@ -162,14 +275,19 @@ static void each_fault_names_its_file_and_line(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(the_archs_have_their_products_cuda_cores),
-                                     cmocka_unit_test(each_builtin_runs_at_its_reference_clock),
-                                     cmocka_unit_test(each_alias_leads_to_its_own_arch_in_any_case),
-                                     cmocka_unit_test(each_value_names_its_source_or_is_an_estimate),
-                                     cmocka_unit_test(a_file_builds_on_a_base_found_from_its_own_folder),
-                                     cmocka_unit_test(a_file_may_take_the_name_of_its_builtin_base),
-                                     cmocka_unit_test(without_a_base_the_other_clocks_follow_clock_mhz),
-                                     cmocka_unit_test(the_l2_clock_of_an_arch_file_is_its_own_unless_it_names_another),
-                                     cmocka_unit_test(each_fault_names_its_file_and_line)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_archs_have_their_products_cuda_cores),
+      cmocka_unit_test(each_builtin_runs_at_its_reference_clock),
+      cmocka_unit_test(each_alias_leads_to_its_own_arch_in_any_case),
+      cmocka_unit_test(a_builtin_answers_to_the_spellings_of_people_and_tools),
+      cmocka_unit_test(another_card_is_pointed_to_its_generation),
+      cmocka_unit_test(the_nearest_builtin_goes_by_generation_then_name_then_size),
+      cmocka_unit_test(a_clock_and_latencies_without_their_reference_clock_get_a_warning),
+      cmocka_unit_test(each_value_names_its_source_or_is_an_estimate),
+      cmocka_unit_test(a_file_builds_on_a_base_found_from_its_own_folder),
+      cmocka_unit_test(a_file_may_take_the_name_of_its_builtin_base),
+      cmocka_unit_test(without_a_base_the_other_clocks_follow_clock_mhz),
+      cmocka_unit_test(the_l2_clock_of_an_arch_file_is_its_own_unless_it_names_another),
+      cmocka_unit_test(each_fault_names_its_file_and_line)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

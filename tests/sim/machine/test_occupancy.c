@@ -20,7 +20,7 @@ static void resident_blocks_equal_nvidias_calculator(void **state) {
     uint32_t found = fit(machine_named(arch), warps, registers, shared_bytes).blocks;
     if (found != blocks) fail_msg("%s: found %u", row, found);
   }
-  assert_int_equal(count, 480);
+  assert_int_equal(count, 600);
   arena_free(&arena);
 }
 
