@@ -56,7 +56,7 @@ static TouchedLine *touch(TouchedLine *lines, uint32_t *count, uint64_t address,
     lines[*count] = (TouchedLine){.number = number};
     i = ++*count;
   }
-  lines[i - 1].bytes[offset / SECTOR_BYTES] |= ((1U << width) - 1) << offset % SECTOR_BYTES;
+  lines[i - 1].bytes[offset / SECTOR_BYTES] |= (UINT32_MAX >> (SECTOR_BYTES - width)) << offset % SECTOR_BYTES;
   return &lines[i - 1];
 }
 

@@ -48,9 +48,9 @@ static inline uint32_t access_detail_at(const uint32_t *access, uint32_t index) 
 static inline uint32_t access_partial(uint32_t detail) { return detail & 0xf; }
 static inline uint32_t access_amount(uint32_t detail) { return detail >> 4; }
 
-// Lane i, if in `mask`, touches `width` bytes (1, 2, 4, 8 or 16) at addresses[i], rounded down to a multiple of the
-// width. Global addresses are within ACCESS_REGION_LIMIT regions. A local address is an offset in the thread's own
-// memory; the hardware interleaves the lanes word by word, so word n of a warp is its line n. Returns the words
-// written.
+// Lane i, if in `mask`, touches `width` bytes (1, 2, 4, 8, 16, or 32 of global memory) at addresses[i], rounded down
+// to a multiple of the width. Global addresses are within ACCESS_REGION_LIMIT regions. A local address is an offset in
+// the thread's own memory; the hardware interleaves the lanes word by word, so word n of a warp is its line n. Returns
+// the words written.
 uint32_t access_coalesce(Class kind, uint32_t width, uint32_t mask, const uint64_t addresses[WARP_LANES],
                          uint32_t words[ACCESS_WORD_LIMIT]);

@@ -265,6 +265,12 @@ static bool lacks_barrier_operands(const Code *code) {
   return false;
 }
 
+static bool has_unseen_arrivals(const Code *code) {
+  for (size_t i = 0; i < code->sites.count; i++)
+    if (code->sites.items[i].traits & TRAIT_ARRIVES_UNSEEN) return true;
+  return false;
+}
+
 static bool has_class(const Code *code, Class kind) {
   for (size_t i = 0; i < code->instructions.count; i++)
     if (code->instructions.items[i].kind == kind) return true;
@@ -296,7 +302,8 @@ void async_end_launch(LaunchState *launch, bool has_whole_clusters) {
   bool lacks_clusters = has_broken_clusters || !launch->cluster_members.count;
   bool lacks_barriers = lacks_barrier_operands(code);
   bool lacks_checks = has_class(code, CLASS_BULK_LOAD) && !has_class(code, CLASS_MBARRIER_CHECK);
-  bool lacks_mbarriers = launch->lacks_mbarrier_operands || has_broken_clusters || lacks_barriers || lacks_checks;
+  bool lacks_mbarriers = launch->lacks_mbarrier_operands || has_broken_clusters || lacks_barriers || lacks_checks ||
+                         has_unseen_arrivals(code);
   for (size_t i = 0; i < code->instructions.count; i++) {
     Instruction *instruction = &code->instructions.items[i];
     Class kind = instruction->kind;

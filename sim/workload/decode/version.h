@@ -3,7 +3,7 @@
 #pragma once
 
 // Raise it whenever some trace decodes to something else than before. test_decoder_version.c fails until you have.
-enum { DECODER_REVISION = 2 };
+enum { DECODER_REVISION = 3 };
 enum { DECODER_VERSION_SIZE = 24 };
 
 void decoder_version(char version[DECODER_VERSION_SIZE]);

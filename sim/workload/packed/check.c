@@ -67,7 +67,8 @@ static bool check_instruction(const UncheckedTrace *file, const StoredLaunch *la
     if (!check_operand(instruction.sources[i])) return false;
   if (kind == CLASS_MBARRIER_CHECK && instruction.sources[PHASE_SOURCE].file != STORED_PHASE) return false;
   return instruction.amount <= MOST_WORK && check_result(instruction.result, kind) &&
-         check_barrier(&instruction, kind, launch) && !(instruction.flags & ~KNOWN_FLAGS) && instruction.width <= 16 &&
+         check_barrier(&instruction, kind, launch) && !(instruction.flags & ~KNOWN_FLAGS) &&
+         instruction.width <= (class_space(kind) == MEMORY_GLOBAL ? SECTOR_BYTES : 16) &&
          within(instruction.work, 1, MOST_WORK) && instruction.pc < PC_LIMIT && instruction.label < launch->label_bytes;
 }
 

@@ -25,7 +25,9 @@ enum {
   TRAIT_STORES_REMOTELY = 1 << 19,     // writes another block's shared memory, and pays the bytes to an mbarrier there
   TRAIT_PREFETCHES = 1 << 20,          // a bulk load that only fills L2
   TRAIT_OPENS_SPIN = 1 << 21,          // no instruction, but a tracer's marker before a spin loop
-  TRAIT_CLOSES_SPIN = 1 << 22          // the marker after it
+  TRAIT_CLOSES_SPIN = 1 << 22,         // the marker after it
+  TRAIT_TENSOR_MEMORY = 1 << 23,       // uses Blackwell's tensor memory
+  TRAIT_ARRIVES_UNSEEN = 1 << 24       // signals an mbarrier in a way that the model lacks
 };
 
 // The sources that a trace never fills, and that take what is guessed.

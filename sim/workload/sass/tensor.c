@@ -25,6 +25,7 @@ static uint32_t element_bits(const char *opcode) {
   switch (opcode[0]) {
   case 'D': return 64;
   case 'H': return opcode_has_modifier(opcode, "TF32") ? 32 : 16;
+  case 'O': return 4;
   case 'B': return 1;
   default: return opcode_has_modifier(opcode, "S4") || opcode_has_modifier(opcode, "U4") ? 4 : 8;
   }
@@ -81,4 +82,14 @@ void tensor_decode(const char *opcode, Instruction *instruction) {
 uint32_t tensor_shared_bytes(const char *opcode, bool a_in_registers) {
   Product product = read_product(opcode);
   return (b_bits(&product) / GROUP_WARPS + (a_in_registers ? 0 : a_bits(&product))) / 8;
+}
+
+// The shape of a product is in a descriptor, which no trace has. A move repeats a pattern, as in LDTM.16dp256bit.x2.
+void tensor_memory_decode(const char *opcode, Instruction *instruction) {
+  if (instruction->kind != CLASS_SHUFFLE) return;
+  const char *repeats = strstr(opcode, ".x");
+  uint32_t pattern = opcode_has_modifier(opcode, "16dp256bit") ? 4 : opcode_has_modifier(opcode, "16dp128bit") ? 2 : 1;
+  uint32_t registers = pattern * (uint32_t)min64(repeats ? strtoul(repeats + 2, NULL, 10) : 1, SIDE_LIMIT);
+  opcode_widen(&instruction->result, registers);
+  for (uint32_t i = 0; i < 2; i++) opcode_widen(&instruction->sources[i], registers);
 }

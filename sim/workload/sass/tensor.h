@@ -8,3 +8,5 @@ void tensor_decode(const char *opcode, Instruction *instruction);
 // The bytes of shared memory that each of the four warps of a warp-group product reads: a quarter of B, and a quarter
 // of A unless that is in registers.
 uint32_t tensor_shared_bytes(const char *opcode, bool a_in_registers);
+// Widens the operand of a load from or a store to tensor memory to the registers that it fills.
+void tensor_memory_decode(const char *opcode, Instruction *instruction);

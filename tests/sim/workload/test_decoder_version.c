@@ -9,6 +9,7 @@
 static const uint64_t DIGESTS[] = {
     [1] = 0x904075ccb105c5f1,
     [2] = 0x4ab62f4d841b2119,
+    [3] = 0x54ae7c4c29898164,
 };
 
 // Between them they have atomics, divergence, bank conflicts, tensor and FP64 work, and each memory space.

@@ -21,6 +21,8 @@ static void a_shape_gives_work_and_registers(void **state) {
                {"HMMA.SP.16832.F32", 2048, 4, 4, 4},
                {"QMMA.16832.F32.E4M3.E5M2", 2048, 4, 4, 2},
                {"QMMA.16832.F16.E4M3.E4M3", 2048, 2, 4, 2},
+               {"QMMA.16832.F32.E2M1.E2M1", 2048, 4, 4, 2},
+               {"OMMA.SF.16864.F32.E2M1.E2M1.E8", 2048, 4, 4, 2},
                {"IMMA.8816.S8.S8", 512, 2, 1, 1},
                {"IMMA.16864.U4.S4", 2048, 4, 4, 2},
                {"BMMA.168256.AND.POPC", 2048, 4, 4, 2},
