@@ -122,6 +122,7 @@ static bool explain(const Arguments *arguments, Screen screen, Error *error) {
   bool is_json = command_flag(arguments, JSON);
   bool may_rerun = !command_flag(arguments, NO_RERUNS);
   Findings findings;
+  screen.lists_findings = command_flag(arguments, PROFILE);
   screen.kernels = kernels_rank(arena, screen.outcome, screen.profile);
   if (may_rerun && screen.profile) {
     if (!findings_make(arena, screen.outcome, screen.kernels, &findings, error)) return false;
@@ -135,7 +136,7 @@ static bool explain(const Arguments *arguments, Screen screen, Error *error) {
   Reruns reruns = {0};
   if (may_rerun && (page || !is_json) && !rerun_all(arena, screen.outcome, &reruns, error)) return false;
   if (!is_json) screen_print_verdict(&screen, &reruns);
-  if (!is_json && command_flag(arguments, PROFILE)) screen_print_profile(&screen);
+  if (!is_json && screen.lists_findings) screen_print_profile(&screen);
   fflush(stdout);
   return !page || write_page(page, &screen, &reruns, error);
 }

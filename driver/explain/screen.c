@@ -31,7 +31,9 @@ static void print_best_finding(const Screen *screen) {
   screen_print_finding(screen, "Finding", screen->findings->items);
   size_t others = screen->findings->count - 1;
   if (others)
-    screen_print_topic(screen, "", TEXT(screen, "--profile has %s.", screen_counted(screen, others, "more finding")));
+    screen_print_topic(screen, "",
+                       TEXT(screen, "%s has %s.", screen->lists_findings ? "The profile below" : "--profile",
+                            screen_counted(screen, others, "more finding")));
   fputc('\n', screen->out);
 }
 

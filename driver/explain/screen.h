@@ -16,6 +16,7 @@ typedef struct {
   RunKernels kernels;
   Profile *profile;         // or NULL
   const Findings *findings; // NULL if none were sought
+  bool lists_findings;      // the profile follows, with all of them
 } Screen;
 
 void screen_print_facts(const Screen *screen);

@@ -243,6 +243,11 @@ class Outputs(ProfileTest):
         self.assertRegex(screen, rf"faults.wfk:{SHARED_LINE} .* 32\.0 +32\.0 .*\n +b = load tile\[lane\]\[j\]\n")
         self.assertLessEqual(max(map(len, screen.splitlines())), 100)
 
+    def test_further_findings_are_pointed_to_where_they_are(self):
+        words = self.words(pitch=32, stride=32, lanes=8)
+        self.assertRegex(self.warpfarm("sim", *words)[0], r"\n +--profile has \d more finding")
+        self.assertRegex(self.warpfarm("sim", *words, "--profile")[0], r"\n +The profile below has \d more finding")
+
     def test_kernels_are_listed_by_time_under_readable_names(self):
         short, long = ("_ZN2ns4fillIfLi4EEEvPT_PFvvE", ["FADD"]), ("_Zbroken\x1b", ["DADD"] * 250)
         screen = self.warpfarm("sim", self.application(short, long, short), "--no-reruns")[0]
