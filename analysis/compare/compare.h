@@ -1,6 +1,6 @@
-// A result against a reference: measurements in a CSV file (measurements.h), or another result.
-// Rows are paired on labels and parameters, and each shared metric gets an error relative to the reference.
-// Only the keys stay in memory. A metric is read when its turn comes.
+// A result against a reference: measurements in a CSV file (measurements.h), a profiler's export (profiler/), or
+// another result. Rows are paired on labels and parameters, and each shared metric gets an error relative to the
+// reference. Only the keys stay in memory. A metric is read when its turn comes.
 #pragma once
 #include "analysis/compare/join.h"
 #include "analysis/table/prose.h"
@@ -8,9 +8,12 @@
 typedef struct {
   const char *own_path;
   const char *other_path;
-  const Sheet *own;    // the result; its arena holds the comparison
-  const Sheet *other;  // the reference
-  const size_t *lines; // for measurements, the line of each row in their file; otherwise NULL
+  const Sheet *own;           // the result's points, or its launches (launch_rows.h); its arena holds the comparison
+  const Sheet *parts;         // the result's table of that name, or NULL
+  const Sheet *other;         // the reference
+  const size_t *lines;        // for measurements, the line of each row in their file; otherwise NULL
+  const char *const *reasons; // for each row of a profile, why it can have no partner, or NULL; NULL for other files
+  const char *form;           // for a profile, what its rows are; otherwise NULL
   Counterparts keys;
   Counterparts metrics;
   Phrases unused; // the columns of the measurements that play no part

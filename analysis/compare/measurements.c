@@ -1,7 +1,9 @@
 // The result's columns say what a name means: the file's cells are read as the kind of the column that they stand for.
 // Every label and parameter of the file is a key, also one that the result only has as a default.
+// A file that numbers launches, or names kernels that are no workloads, is paired with launches and not with points.
 #include "analysis/compare/measurements.h"
 
+#include "analysis/compare/launch_rows.h"
 #include "analysis/table/csv_number.h"
 #include "analysis/table/groups.h"
 #include <math.h>
@@ -15,6 +17,7 @@ typedef struct {
   const Table *own; // the result's columns
   CsvFile *file;
   const CsvReading *reading;
+  const Column *kernels; // the file's column that names kernels of launches, and not workloads; or NULL
 } MeasurementReader;
 
 static const char *cell_text(const Column *given, size_t row) {
@@ -53,16 +56,16 @@ static bool is_mapped_to(const CsvReading *reading, const char *name) {
 // The result's column that a heading names, or NULL.
 static const Column *find_by_heading(const MeasurementReader *reader, const char *heading) {
   const char *name = table_find(reader->own, heading) ? heading : csv_file_plain_name(reader->arena, heading);
-  if (!strcmp(name, "kernel") && !table_find(&reader->file->table, "workload")) name = "workload";
+  if (!strcmp(name, "kernel") && !reader->kernels)
+    name = table_find(&reader->file->table, "workload") ? "" : "workload";
   return table_find(reader->own, name);
 }
 
 // The result's column that a column of the file stands for, or NULL.
 static const Column *find_counterpart(const MeasurementReader *reader, const Column *given) {
   const CsvReading *reading = reader->reading;
-  for (size_t i = 0; i < reading->columns.count; i++)
-    if (!strcmp(reading->columns.items[i].name, given->name))
-      return table_find(reader->own, reading->columns.items[i].value);
+  const char *mapped = measurements_find(reading->columns, given->name);
+  if (mapped) return table_find(reader->own, mapped);
   const Column *own = find_by_heading(reader, given->name);
   if (!own || is_mapped_to(reading, own->name)) return NULL;
   // A point's number holds for one job alone, so it is a key only on request.
@@ -100,14 +103,22 @@ static int by_letters(const void *a, const void *b) {
   return strcasecmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-// The words of a column of the result, sorted by by_letters. Those that differ from another only in case are left out.
-static Phrases list_sure_words(Arena *arena, const Sheet *sheet, const Column *head) {
+// The words of a column of the result, sorted by by_letters.
+static Phrases list_words(Arena *arena, const Sheet *sheet, const Column *head) {
   Groups groups = groups_of_column(arena, sheet_load(sheet, head), sheet->table.row_count);
   const char **words = arena_alloc(arena, groups.count, sizeof *words);
   size_t count = 0;
   for (size_t i = 0; i < groups.count; i++)
     if (column_get(head, groups.firsts[i]).kind == VALUE_WORD) words[count++] = column_get(head, groups.firsts[i]).word;
   qsort(words, count, sizeof *words, by_letters);
+  return (Phrases){words, count, groups.count};
+}
+
+// Those that differ from another only in case are left out.
+static Phrases list_sure_words(Arena *arena, const Sheet *sheet, const Column *head) {
+  Phrases all = list_words(arena, sheet, head);
+  const char **words = all.items;
+  size_t count = all.count;
   Phrases sure = {.items = arena_alloc(arena, count, sizeof *words), .capacity = count};
   for (size_t i = 0; i < count; i++) {
     bool has_twin =
@@ -135,14 +146,13 @@ static void match_case(const MeasurementReader *reader, const Column *own, Colum
   arena_free(&scratch);
 }
 
-static bool add_pair(const MeasurementReader *reader, Counterpart pair, Error *error) {
-  Comparison *comparison = reader->comparison;
+static bool add_pair(Comparison *comparison, Counterpart pair, Error *error) {
   Counterparts *pairs = pair.own->role == ROLE_METRIC ? &comparison->metrics : &comparison->keys;
   for (size_t i = 0; i < pairs->count; i++)
     if (pairs->items[i].own == pair.own)
       return error_at(error, comparison->other_path, 0, "%s is given twice, by a column and by another or by --set",
                       pair.own->name);
-  *VECTOR_ADD(reader->arena, *pairs, 1) = pair;
+  *VECTOR_ADD(comparison->own->arena, *pairs, 1) = pair;
   return true;
 }
 
@@ -156,41 +166,140 @@ static bool add_column(const MeasurementReader *reader, Column *given, Error *er
     match_case(reader, own, given);
   else if (!read_numbers(reader, given, error))
     return false;
-  return add_pair(reader, (Counterpart){own, given}, error);
+  return add_pair(reader->comparison, (Counterpart){own, given}, error);
 }
 
-static bool add_setting(const MeasurementReader *reader, Assignment setting, Error *error) {
-  const Column *own = table_require(reader->own, setting.name, error);
-  if (!own) return error_locate(error, reader->comparison->own_path, 0);
+const char *measurements_find(Assignments assignments, const char *name) {
+  for (size_t i = 0; i < assignments.count; i++)
+    if (!strcmp(assignments.items[i].name, name)) return assignments.items[i].value;
+  return NULL;
+}
+
+bool measurements_add_setting(Comparison *comparison, Assignment setting, size_t row_count, Error *error) {
+  const Column *own = table_require(&comparison->own->table, setting.name, error);
+  if (!own) return error_locate(error, comparison->own_path, 0);
   if (own->role == ROLE_METRIC)
     return error_set(error, "%s is a metric; --set takes a label or a parameter", own->name);
   Value value = own->kind == VALUE_WORD ? value_of_word(setting.value) : value_from_text(setting.value);
   if (own->kind != VALUE_WORD && isnan(value_as_real(value)))
     return error_set(error, "%s takes a number, not '%s'", own->name, setting.value);
-  Table holder = {.row_count = reader->file->table.row_count};
-  Column *column = table_add(reader->arena, &holder, (Column){.name = own->name, .kind = value.kind});
-  for (size_t row = 0; row < holder.row_count; row++) column_set(column, row, value);
-  return add_pair(reader, (Counterpart){own, column}, error);
+  Table holder = {.row_count = row_count};
+  Column *column = table_add(comparison->own->arena, &holder, (Column){.name = own->name, .kind = value.kind});
+  for (size_t row = 0; row < row_count; row++) column_set(column, row, value);
+  return add_pair(comparison, (Counterpart){own, column}, error);
+}
+
+void measurements_pair(Comparison *comparison, const Table *table, const size_t *lines) {
+  Arena *arena = comparison->own->arena;
+  Sheet *sheet = arena_alloc(arena, 1, sizeof *sheet);
+  *sheet = sheet_of_table(arena, table);
+  comparison->other = sheet;
+  comparison->lines = lines;
+  compare_pair_rows(comparison);
+}
+
+// The file's column that is mapped to this name, or else has it as its heading.
+static Column *find_given(const MeasurementReader *reader, const char *name) {
+  const Table *table = &reader->file->table;
+  bool is_mapped = is_mapped_to(reader->reading, name);
+  for (Column *given = table->columns; given < table->columns + table->column_count; given++) {
+    const char *mapped = measurements_find(reader->reading->columns, given->name);
+    if (!strcmp(mapped ? mapped : is_mapped ? "" : csv_file_plain_name(reader->arena, given->name), name)) return given;
+  }
+  return NULL;
+}
+
+// A column `launch` that holds no number describes something else, such as the grid.
+static const Column *find_launch_numbers(const MeasurementReader *reader) {
+  const Column *given = find_given(reader, "launch");
+  for (size_t row = 0; given && row < reader->file->table.row_count; row++)
+    if (!isnan(value_as_real(value_from_text(cell_text(given, row))))) return given;
+  return NULL;
+}
+
+// The rows of the file whose cell is, in any case, a word of this column of the result.
+static size_t count_known(const MeasurementReader *reader, const Column *given, const Sheet *sheet, const char *name) {
+  const Column *head = table_find(&sheet->table, name);
+  if (!head) return 0;
+  Arena scratch = arena_scratch(reader->arena);
+  Phrases words = list_words(&scratch, sheet, head);
+  size_t count = 0;
+  for (size_t row = 0; row < reader->file->table.row_count; row++) {
+    const char *text = cell_text(given, row);
+    count += bsearch(&text, words.items, words.count, sizeof *words.items, by_letters) != NULL;
+  }
+  arena_free(&scratch);
+  return count;
+}
+
+// The file's column `kernel`, unless it stands for `workload`.
+static Column *find_kernel_names(const MeasurementReader *reader, bool is_per_launch) {
+  Column *given = find_given(reader, "kernel");
+  if (!given || find_given(reader, "workload")) return is_per_launch ? given : NULL;
+  size_t workloads = count_known(reader, given, reader->comparison->own, "workload");
+  if (!workloads) return given;
+  return is_per_launch && count_known(reader, given, reader->comparison->parts, "kernel") > workloads ? given : NULL;
+}
+
+// The only launch of a workload is its whole run. Of any later one, a result without parts knows nothing.
+static bool check_without_parts(const MeasurementReader *reader, const Column *numbers, Error *error) {
+  Comparison *comparison = reader->comparison;
+  for (size_t row = 0; row < reader->file->table.row_count; row++) {
+    double number = value_as_real(value_from_text(cell_text(numbers, row)));
+    if (!isnan(number) && number != 1)
+      return error_at(
+          error, comparison->other_path, reader->file->lines[row],
+          "the row is for launch %s, but %s has only whole runs; %s. Or ignore the column with --column '%s='",
+          cell_text(numbers, row), comparison->own_path, launch_rows_advice, numbers->name);
+  }
+  prose_add(reader->arena, &comparison->notes, "launch 1 is taken for the whole run; if there are more, %s",
+            launch_rows_advice);
+  return true;
+}
+
+static bool check_numbers(const MeasurementReader *reader, const Column *numbers, Error *error) {
+  for (size_t row = 0; numbers && row < reader->file->table.row_count; row++)
+    if (value_as_real(value_from_text(cell_text(numbers, row))) < 1)
+      return error_at(error, reader->comparison->other_path, reader->file->lines[row],
+                      "%s is %s, but launches count from 1", numbers->name, cell_text(numbers, row));
+  return true;
+}
+
+// Turns to the result's launches if the file numbers them, or names their kernels. `launches` stays empty otherwise.
+static bool choose_rows(MeasurementReader *reader, LaunchRows *launches, Error *error) {
+  Comparison *comparison = reader->comparison;
+  if (table_find(reader->own, "launch")) return true; // a variable of the job
+  const Column *numbers = find_launch_numbers(reader);
+  if (!comparison->parts) return !numbers || check_without_parts(reader, numbers, error);
+  bool is_per_launch = numbers || measurements_find(reader->reading->settings, "launch");
+  Column *kernels = find_kernel_names(reader, is_per_launch);
+  if (!is_per_launch && !kernels) return true;
+  KernelNames names = {.count = kernels ? reader->file->table.row_count : 0};
+  names.names = arena_alloc(reader->arena, names.count, sizeof *names.names);
+  for (size_t row = 0; row < names.count; row++) names.names[row] = kernels->cells[row].word;
+  if (!check_numbers(reader, numbers, error) || !launch_rows_open(comparison, names, false, launches, error))
+    return false;
+  for (size_t row = 0; row < names.count; row++) kernels->cells[row].word = names.names[row];
+  reader->own = &comparison->own->table;
+  reader->kernels = kernels;
+  return true;
 }
 
 bool measurements_compare(Comparison *comparison, CsvFile *file, const CsvReading *reading, Error *error) {
-  MeasurementReader reader = {comparison->own->arena, comparison, &comparison->own->table, file, reading};
+  MeasurementReader reader = {comparison->own->arena, comparison, &comparison->own->table, file, reading, NULL};
   Table *table = &file->table;
+  LaunchRows launches = {0};
   csv_file_drop_empty_rows(file);
   if (!table->row_count) return error_at(error, comparison->other_path, 0, "has a header but no rows");
-  if (!check_mappings(&reader, error)) return false;
+  if (!choose_rows(&reader, &launches, error) || !check_mappings(&reader, error)) return false;
   for (size_t i = 0; i < table->column_count; i++)
     if (!add_column(&reader, &table->columns[i], error)) return false;
   for (size_t i = 0; i < reading->settings.count; i++)
-    if (!add_setting(&reader, reading->settings.items[i], error)) return false;
+    if (!measurements_add_setting(comparison, reading->settings.items[i], table->row_count, error)) return false;
   if (!comparison->metrics.count)
     return error_at(error, comparison->other_path, file->header_line,
                     "no column is a metric of %s; map one with --column, as in --column %s=cycles",
                     comparison->own_path, table->columns[table->column_count - 1].name);
-  Sheet *sheet = arena_alloc(reader.arena, 1, sizeof *sheet);
-  *sheet = sheet_of_table(reader.arena, table);
-  comparison->other = sheet;
-  comparison->lines = file->lines;
-  compare_pair_rows(comparison);
-  return true;
+  measurements_pair(comparison, table, file->lines);
+  return !launches.point_rows || launch_rows_drop_totals(comparison, &launches, error);
 }

@@ -14,6 +14,8 @@ static bool occurs(const Column *column, size_t row_count, Value value) {
 
 static const char *why_unpaired(Arena *arena, const Comparison *comparison, size_t row) {
   const RowMatch *match = &comparison->join.matches[row];
+  if (comparison->reasons && comparison->reasons[row])
+    return arena_printf(arena, "unmatched: %s", comparison->reasons[row]);
   if (match->differs)
     return arena_printf(arena, "ambiguous: %u rows match, which differ in %s%s", match->count, match->differs->name,
                         compare_has_measurements(comparison) ? "; choose with --set" : "");
@@ -61,6 +63,7 @@ void compare_print_pairing(const Comparison *comparison, FILE *out) {
   Arena *arena = comparison->own->arena;
   prose_print_line(arena, out, "Paired: %zu of the %zu rows of %s", comparison->join.pair_count,
                    comparison->other->table.row_count, comparison->other_path);
+  if (comparison->form) fprintf(out, "Read as: %s\n", comparison->form);
   Phrases keys = {0};
   for (size_t i = 0; i < comparison->keys.count; i++) *VECTOR_ADD(arena, keys, 1) = comparison->keys.items[i].own->name;
   wording_print_names(arena, "Paired on", keys, out);

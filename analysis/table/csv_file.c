@@ -185,9 +185,13 @@ static bool check_encoding(const char *text, const char *path, Error *error) {
 }
 
 bool csv_file_read(Arena *arena, const char *path, CsvFile *file, Error *error) {
-  const char *text = text_read(arena, path, error);
+  char *text = text_read(arena, path, error);
+  return text && csv_file_parse(arena, path, text, file, error);
+}
+
+bool csv_file_parse(Arena *arena, const char *path, char *text, CsvFile *file, Error *error) {
   Shape shape;
-  if (!text || !check_encoding(text, path, error) || !find_shape(text, path, &shape, error)) return false;
+  if (!check_encoding(text, path, error) || !find_shape(text, path, &shape, error)) return false;
   *file = (CsvFile){.table.row_count = shape.row_count,
                     .header_line = shape.header.line,
                     .lines = arena_alloc(arena, shape.row_count, sizeof(size_t))};

@@ -14,6 +14,8 @@ typedef struct {
 // Cells are separated by commas, semicolons or tabs, as the header shows. Blank lines are skipped, and so is a title
 // above the header.
 bool csv_file_read(Arena *arena, const char *path, CsvFile *file, Error *error);
+// The same for a file that has been read. The cells take the place of its text.
+bool csv_file_parse(Arena *arena, const char *path, char *text, CsvFile *file, Error *error);
 // A spreadsheet saves a blank row as separators alone, which could also be a row of missing values.
 bool csv_file_row_is_empty(const CsvFile *file, size_t row);
 void csv_file_drop_empty_rows(CsvFile *file);

@@ -5,6 +5,7 @@
 #include "sim/io/unicode.h"
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LIST_LIMIT = 8 };
@@ -119,6 +120,19 @@ const char *prose_label(Arena *arena, const char *text, size_t limit) {
   bool is_cut = *skip_characters(text, limit);
   int size = (int)(skip_characters(text, limit - is_cut) - text);
   return arena_printf(arena, "%.*s%s", size, text, is_cut ? "\u2026" : "");
+}
+
+// From the C++ library, whose header is not C.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,clang-diagnostic-reserved-identifier)
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
+
+const char *prose_demangled(Arena *arena, const char *name) {
+  int status;
+  char *demangled = strncmp(name, "_Z", 2) ? NULL : __cxa_demangle(name, NULL, NULL, &status);
+  if (!demangled) return name;
+  name = arena_printf(arena, "%s", demangled);
+  free(demangled);
+  return name;
 }
 
 Phrases prose_wrap(Arena *arena, Phrases paragraphs, size_t width) {

@@ -20,5 +20,7 @@ const char *prose_axis(Arena *arena, const Column *column);                  // 
 const char *prose_settings(Arena *arena, Columns columns, size_t row);
 // One line that is safe to print (unicode_printable), cut to `limit` characters.
 const char *prose_label(Arena *arena, const char *text, size_t limit);
+// A mangled C++ name as it is declared. Any other name comes back as the same pointer.
+const char *prose_demangled(Arena *arena, const char *name);
 // Each paragraph as such lines, broken at blanks.
 Phrases prose_wrap(Arena *arena, Phrases paragraphs, size_t width);

@@ -1,8 +1,8 @@
 // `warpfarm compare`: a result against measurements, or against another result. The second file's content tells which.
 #include "driver/process/command.h"
 
-#include "analysis/compare/measurements.h"
 #include "analysis/compare/print.h"
+#include "analysis/compare/profiler/profile.h"
 #include "driver/store/results.h"
 #include <string.h>
 
@@ -15,6 +15,13 @@ static const Flag FLAGS[] = {
     [CSV] = {"--csv", NULL, "print a line of CSV for each row and metric", false},
     {0}};
 
+typedef struct {
+  bool is_open;
+  Results results;
+  Sheet points;
+  Sheet parts;
+} OpenResult;
+
 static bool split(const Arguments *arguments, size_t flag, size_t index, Assignment *assignment, Error *error) {
   const char *text = arguments->flags[flag].items[index];
   const char *equals = flag == COLUMN ? strrchr(text, '=') : strchr(text, '='); // our own names have no '='
@@ -24,23 +31,20 @@ static bool split(const Arguments *arguments, size_t flag, size_t index, Assignm
   return true;
 }
 
-static bool pair_with_csv(const Arguments *arguments, Comparison *comparison, Error *error) {
+static bool pair_with_csv(const Arguments *arguments, Comparison *comparison, OpenResult *own, Error *error) {
   Arena *arena = arguments->arena;
   CsvReading reading = {0};
   for (size_t i = 0; i < arguments->flags[COLUMN].count; i++)
     if (!split(arguments, COLUMN, i, VECTOR_ADD(arena, reading.columns, 1), error)) return false;
   for (size_t i = 0; i < arguments->flags[SET].count; i++)
     if (!split(arguments, SET, i, VECTOR_ADD(arena, reading.settings, 1), error)) return false;
-  CsvFile *file = arena_alloc(arena, 1, sizeof *file);
-  return csv_file_read(arena, comparison->other_path, file, error) &&
-         measurements_compare(comparison, file, &reading, error);
+  if (results_has_parts(&own->results)) {
+    if (!results_table(&own->results, "parts", &own->parts, error)) return false;
+    own->parts.fault = own->points.fault;
+    comparison->parts = &own->parts;
+  }
+  return profile_or_table_compare(comparison, &reading, error);
 }
-
-typedef struct {
-  bool is_open;
-  Results results;
-  Sheet points;
-} OpenResult;
 
 static bool open_result(Arena *arena, const char *path, OpenResult *file, Error *error) {
   file->is_open = true;
@@ -73,7 +77,7 @@ static bool compare(const Arguments *arguments, OpenResult *own, OpenResult *oth
   bool has_two_results = results_recognise(comparison.other_path), as_csv = command_flag(arguments, CSV);
   if (!open_result(arguments->arena, comparison.own_path, own, error) ||
       !(has_two_results ? pair_with_result(arguments, &comparison, other, error)
-                        : pair_with_csv(arguments, &comparison, error)) ||
+                        : pair_with_csv(arguments, &comparison, own, error)) ||
       (metrics.count && !compare_keep_metrics(&comparison, metrics.items, metrics.count, error)) ||
       !compare_check(&comparison, error))
     return false;
@@ -103,11 +107,14 @@ static ExitStatus run(const Arguments *arguments) {
 const Command command_compare = {
     .name = "compare",
     .operands = "OUT.h5 MEASURED.csv|OTHER.h5",
-    .summary = "Compare a result with measurements, or with another result",
+    .summary = "Compare a result with measurements, a profile, or another result",
     .details = "Rows are paired on labels and parameters; a CSV column 'kernel' stands for 'workload'.\n"
+               "CSV exports of Nsight Compute, nvprof and Nsight Systems are read as they are saved, and paired\n"
+               "with launches by order and kernel name. A job stores its launches if it says 'parts: true'.\n"
                "Errors and changes are relative to the second file.\n"
                "\nExamples:\n"
                "  warpfarm compare out.h5 tests/validation/h100/kernels.csv --metric active_cycles\n"
+               "  warpfarm compare app.h5 ncu.csv\n"
                "  warpfarm compare chase.h5 latency.csv --column cycles_per_load=load_latency\n"
                "  warpfarm compare new.h5 old.h5\n",
     .least_operands = 2,

@@ -3,7 +3,7 @@
 import csv
 import unittest
 
-from harness import ROOT, Case, sets
+from harness import FIXTURES, ONE_WARP, ROOT, Case, sets
 
 H100 = f"{ROOT}/tests/validation/h100"
 NBODY = f"{H100}/kernels/nbody"
@@ -47,6 +47,44 @@ class Compare(Case):
         self.assertEqual(sum(row["metric"] == "status" for row in rows), 12)
         self.assertEqual([row for row in rows if row["value"] != row["reference"]], [])
         self.assertIn("No metric differs", self.warpfarm("compare", "out.h5", "out.h5")[0])
+
+    def run_launches(self, workload):
+        """The application has a launch of 2, 3 and 4 instructions. It runs at two clocks, one in each of two shards."""
+        for number, name in enumerate(["_Z4fillPf", "_Z3sumIfEvPT_", "_Z4fillPf"], 1):
+            code = "0000 ffffffff 1 R1 FADD 1 R1 0 0\n" * number + "0010 ffffffff 0 EXIT 0 0 0"
+            text = f"-kernel name = {name}\n{ONE_WARP}\ninsts = {number + 1}\n{code}\n#END_TB\n"
+            self.write(f"app/{number}.traceg", text)
+        self.write("app/kernelslist.g", "1.traceg\n2.traceg\n3.traceg\n")
+        job = self.write("job.yaml", f"workloads: [{workload}]\nparts: true\nsweep: {{clock_mhz: [1000, 2000]}}")
+        self.warpfarm("run", job, "-o", "out.h5")
+        return job
+
+    def test_launches_pair_with_parts_and_never_with_the_total(self):
+        job = self.run_launches("app")
+        table = self.write("launches.csv", "launch,warp_instructions\n1,2\n3,5\n")
+        self.assertIn("differ in clock_mhz", self.warpfarm("compare", "out.h5", table, status=2)[1])
+        self.warpfarm("run", job, "--shard=1/2", "-o", "shard.h5")
+        for words in ["out.h5", table, "--set=clock_mhz=2000"], ["shard.h5", table]:
+            self.assertEqual({row["launch"]: row["error"] for row in self.paired(*words)}, {"1": "0", "3": "-0.2"})
+        self.warpfarm("run", "--workload=app", "-o", "total.h5")
+        self.assertIn("'parts: true'", self.warpfarm("compare", "total.h5", table, status=2)[1])
+
+    def test_a_profile_of_all_launches_pairs_with_the_chosen_ones(self):
+        self.run_launches("{path: app, launches: 2..3}")
+        header = '==PROF== Disconnected\n"ID","Kernel Name","gpu__time_duration.sum"\n"","","nsecond"\n'
+        rows = '"0","fill(float *)","1,000"\n"1","void sum<float>(T1 *)","2,000"\n"2","fill(float *)","3,000"\n'
+        pairs = self.paired("out.h5", self.write("ncu.csv", header + rows), "--set=clock_mhz=2000")
+        cycles = [int(part["cycles"]) for part in self.export("out.h5", "--table=parts")[2:]]
+        self.assertEqual(
+            [(row["launch"], row["kernel"], float(row["value"]), row["reference"]) for row in pairs],
+            [("2", "sum", cycles[0] / 2000, "2"), ("3", "fill", cycles[1] / 2000, "3")],
+        )
+
+    def test_the_parts_of_release_0_2_equal_their_export(self):
+        result = f"{FIXTURES}/release-0.2/result.h5"
+        rows = self.paired(result, f"{FIXTURES}/release-0.2/parts.csv", "--column=point=point")
+        self.assertEqual(len(rows), 3 * len(self.export(result, "--table=parts")))
+        self.assertEqual({row["error"] for row in rows}, {"0"})
 
     def test_two_results_show_what_changed(self):
         self.warpfarm("run", "--workload=chain", *sets(warps="1,2"), "-o", "old.h5")

@@ -1,12 +1,9 @@
 #include "driver/explain/profile/kernels.h"
 
+#include "analysis/table/prose.h"
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-
-// From the C++ library, whose header is not C.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,clang-diagnostic-reserved-identifier)
-char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
 static void cut_parameters(char *name) {
   size_t length = strlen(name);
@@ -20,13 +17,12 @@ static void cut_parameters(char *name) {
 }
 
 const char *kernels_readable_name(Arena *arena, const char *name) {
-  int status;
-  char *demangled = strncmp(name, "_Z", 2) ? NULL : __cxa_demangle(name, NULL, NULL, &status);
-  if (!demangled) return name;
-  cut_parameters(demangled);
-  name = arena_printf(arena, "%s", demangled + (strncmp(demangled, "void ", strlen("void ")) ? 0 : strlen("void ")));
-  free(demangled);
-  return name;
+  const char *demangled = prose_demangled(arena, name);
+  if (demangled == name) return name;
+  char *readable =
+      arena_printf(arena, "%s", demangled + (strncmp(demangled, "void ", strlen("void ")) ? 0 : strlen("void ")));
+  cut_parameters(readable);
+  return readable;
 }
 
 static int largest_first(const void *left, const void *right) {
