@@ -58,7 +58,7 @@ _warpfarm() {
   if [[ $value == NAME=* ]]; then
     compopt -o nospace 2>/dev/null
   elif ((COMP_CWORD > 1 && ${#COMPREPLY[@]})) && [[ $word != -* && ${value:+$flag} =~ ^(--arch|--workload|--with)?$ &&
-    $command =~ ^(sim|run|show)$ ]]; then
+    $command =~ ^(sim|run|show|fit)$ ]]; then
     # A built-in's name must not hide the files that start alike.
     mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$word")
     compopt -o filenames 2>/dev/null

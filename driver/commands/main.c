@@ -11,10 +11,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static const Command *const commands[] = {&command_sim,    &command_run,  &command_status,  &command_merge,
-                                          &command_list,   &command_show, &command_export,  &command_query,
-                                          &command_best,   &command_plot, &command_report,  &command_compare,
-                                          &command_verify, &command_pack, &command_capture, &command_import};
+static const Command *const commands[] = {
+    &command_sim,    &command_run,   &command_status,  &command_merge,  &command_list,   &command_show,
+    &command_export, &command_query, &command_best,    &command_plot,   &command_report, &command_compare,
+    &command_verify, &command_pack,  &command_capture, &command_import, &command_fit};
 
 static const char EXAMPLES[] =
     "Examples:\n"
@@ -52,9 +52,9 @@ static const Command *find_command(const char *name, Error *error) {
   return NULL;
 }
 
-// Only `run` shares its work. Copies of any other command would repeat its output and fight over its files.
+// Only `run` and `fit` share their work. Copies of any other command would repeat its output and fight over its files.
 static ExitStatus start(const Command *command, const Arguments *arguments) {
-  if (command != &command_run && launcher_has_others()) {
+  if (command != &command_run && command != &command_fit && launcher_has_others()) {
     if (!launcher_is_first()) return EXIT_DONE;
     command_warn("'%s' needs no launcher, and runs on the first rank only", command->name);
   }

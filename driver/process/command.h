@@ -61,6 +61,7 @@ extern const Command command_best;
 extern const Command command_capture;
 extern const Command command_compare;
 extern const Command command_export;
+extern const Command command_fit;
 extern const Command command_import;
 extern const Command command_list;
 extern const Command command_pack;

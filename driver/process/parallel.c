@@ -33,13 +33,17 @@ static size_t usable_cores(void) {
 }
 
 // The caller's thread takes tasks too, so all get done even if no other can start.
-bool parallel_for_each(void *items, size_t count, size_t size, GuardedWork *work, Error *error) {
+bool parallel_for_each_on(size_t threads, void *items, size_t count, size_t size, GuardedWork *work, Error *error) {
   Tasks tasks = {.items = items, .count = count, .size = size, .work = work, .error = error};
-  size_t wanted = min64(min64(usable_cores(), count), PARALLEL_THREAD_LIMIT);
-  pthread_t threads[PARALLEL_THREAD_LIMIT];
+  size_t wanted = min64(threads, count);
+  pthread_t others[wanted + 1];
   size_t started = 0;
-  while (started + 1 < wanted && !pthread_create(&threads[started], NULL, take_tasks, &tasks)) started++;
+  while (started + 1 < wanted && !pthread_create(&others[started], NULL, take_tasks, &tasks)) started++;
   take_tasks(&tasks);
-  while (started) pthread_join(threads[--started], NULL);
+  while (started) pthread_join(others[--started], NULL);
   return !tasks.failed;
+}
+
+bool parallel_for_each(void *items, size_t count, size_t size, GuardedWork *work, Error *error) {
+  return parallel_for_each_on(min64(usable_cores(), PARALLEL_THREAD_LIMIT), items, count, size, work, error);
 }

@@ -1,0 +1,141 @@
+// Each round regresses on the response, simulates the machine that comes out, and makes that the centre, better or
+// not: what is measured there corrects the response. When that leads nowhere, the centre goes back to the best machine,
+// and the curves that have grown stale are measured again. The fit ends when that does not help either.
+#include "driver/farm/fit/fit.h"
+
+#include "driver/farm/fit/survey.h"
+#include <math.h>
+
+static const double SAME_POSITION = 0.002;
+static const double WORTHWHILE_COST = 0.5; // a round that gains less is in vain
+static const double RESPONSE_ERROR = 0.05; // by which the response may miss, as a share of the error that it mends
+enum { ROUND_LIMIT = 30, VAIN_ROUND_LIMIT = 2, REFRESH_LIMIT = 3 };
+
+typedef struct {
+  Survey survey;
+  Site best;
+  Site proposal;
+  double *doubts; // for each measurement, the variance of the response's prediction
+  int round;
+} Fitter;
+
+double fit_relative_error(const Measurement *measurement, double error) {
+  double difference = measured_simulated(measurement, error) - measurement->value;
+  return difference / fmax(measurement->value, measurement->offset);
+}
+
+double fit_mean_error(const Measured *measured, const double *errors) {
+  double sum = 0;
+  for (size_t i = 0; i < measured->items.count; i++)
+    sum += fabs(fit_relative_error(&measured->items.items[i], errors[i]));
+  return sum / (double)measured->items.count;
+}
+
+static void announce(const Fitter *fitter, const char *what) {
+  Runner *runner = fitter->survey.runner;
+  error_format(&runner->stage, "mean error %.2f%%, round %d, %s",
+               100 * fit_mean_error(runner->measured, fitter->best.errors), fitter->round, what);
+}
+
+static void choose_site(const Survey *survey, const Response *response, const double *start, Site *site) {
+  Estimate estimate = selection_choose(response, start);
+  for (size_t i = 0; i < response->unknown_count; i++)
+    site->positions[i] = varied_snap(survey->varied, i, estimate.positions[i]);
+}
+
+// Whether the proposal differs from the centre.
+static bool propose(Fitter *fitter) {
+  const Survey *survey = &fitter->survey;
+  Response response = survey->response;
+  for (size_t i = 0; i < response.error_count; i++) {
+    double doubt = RESPONSE_ERROR * survey->centre.errors[i];
+    fitter->doubts[i] = survey->noise[i] + doubt * doubt;
+  }
+  response.noise = fitter->doubts;
+  choose_site(survey, &response, survey->centre.positions, &fitter->proposal);
+  for (size_t i = 0; i < response.unknown_count; i++)
+    if (fabs(fitter->proposal.positions[i] - survey->centre.positions[i]) > SAME_POSITION) return true;
+  return false;
+}
+
+static void keep_centre(Fitter *fitter) {
+  const Survey *survey = &fitter->survey;
+  memcpy(fitter->best.positions, survey->centre.positions, sizeof fitter->best.positions);
+  memcpy(fitter->best.errors, survey->centre.errors, survey->response.error_count * sizeof(double));
+}
+
+static bool descend(Fitter *fitter, Error *error) {
+  Survey *survey = &fitter->survey;
+  for (int vain = 0; vain < VAIN_ROUND_LIMIT && fitter->round < ROUND_LIMIT && propose(fitter);) {
+    fitter->round++;
+    announce(fitter, "trying a machine");
+    if (!survey_visit(survey, &fitter->proposal, NULL, error)) return false;
+    announce(fitter, "probing round it");
+    if (!survey_move(survey, &fitter->proposal, true, error)) return false;
+    double gain = survey_assess(survey, &fitter->best).cost - survey_assess(survey, &survey->centre).cost;
+    if (gain > 0) keep_centre(fitter);
+    vain = gain > WORTHWHILE_COST ? 0 : vain + 1;
+  }
+  return survey_move(survey, &fitter->best, false, error);
+}
+
+static bool search(Fitter *fitter, Error *error) {
+  bool has_measured = true;
+  keep_centre(fitter);
+  for (int refreshes = 0; has_measured; refreshes++) {
+    if (!descend(fitter, error)) return false;
+    if (refreshes == REFRESH_LIMIT) break;
+    announce(fitter, "probing the rows that have changed");
+    if (!survey_refresh(&fitter->survey, &has_measured, error)) return false;
+  }
+  return true;
+}
+
+// Each fold regresses afresh from home, on the final response without its rows, and then simulates those.
+static bool cross_validate(Fitter *fitter, double *errors, Error *error) {
+  Survey *survey = &fitter->survey;
+  const Measured *measured = survey->runner->measured;
+  Response response = survey->response;
+  bool *is_hidden = arena_alloc(survey->arena, response.error_count, sizeof(bool));
+  bool *rows = arena_alloc(survey->arena, measured->row_count, sizeof(bool));
+  Site site = {.errors = errors};
+  response.is_hidden = is_hidden;
+  for (size_t fold = 0; fold < FOLD_COUNT; fold++) {
+    for (size_t row = 0; row < measured->row_count; row++) rows[row] = row % FOLD_COUNT == fold;
+    for (size_t i = 0; i < response.error_count; i++) is_hidden[i] = rows[measured->items.items[i].row];
+    error_format(&survey->runner->stage, "cross-validating, fold %zu of %d", fold + 1, FOLD_COUNT);
+    choose_site(survey, &response, NULL, &site);
+    if (!survey_visit(survey, &site, rows, error)) return false;
+  }
+  return true;
+}
+
+// Home is a bound if the range leaves the base out. That is no reason to move what has no effect.
+static void conclude(const Fitter *fitter, Fit *fit) {
+  const Survey *survey = &fitter->survey;
+  Estimate estimate = survey_assess(survey, &fitter->best);
+  selection_judge(survey->arena, &survey->response, &estimate, fit->certainties);
+  fit->machine = survey_machine(survey, fitter->best.positions);
+  for (size_t i = 0; i < fit->varied->count; i++)
+    if (fit->certainties[i].kind == CERTAINTY_NO_EFFECT && !response_is_moved(&survey->response, &estimate, i))
+      machine_assign(&fit->machine, fit->varied->items[i].param, value_of_real(fit->varied->items[i].base));
+}
+
+bool fit_run(Arena *arena, Runner *runner, const VariedSet *varied, Fit *fit, Error *error) {
+  const Measured *measured = runner->measured;
+  size_t count = measured->items.count;
+  *fit = (Fit){.measured = measured,
+               .varied = varied,
+               .errors_before = arena_alloc(arena, count, sizeof(double)),
+               .errors_after = arena_alloc(arena, count, sizeof(double))};
+  Fitter fitter = {.survey = {.arena = arena, .runner = runner, .varied = varied},
+                   .best = {.errors = fit->errors_after},
+                   .proposal = {.errors = arena_alloc(arena, count, sizeof(double))},
+                   .doubts = arena_alloc(arena, count, sizeof(double))};
+  error_format(&runner->stage, "probing %zu parameters", varied->count);
+  if (!survey_start(&fitter.survey, fit->errors_before, error) || !search(&fitter, error)) return false;
+  conclude(&fitter, fit);
+  if (measured->row_count < CROSS_VALIDATED_ROWS) return true;
+  fit->errors_unseen = arena_alloc(arena, count, sizeof(double));
+  return cross_validate(&fitter, fit->errors_unseen, error);
+}
