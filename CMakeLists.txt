@@ -79,6 +79,7 @@ file(GLOB_RECURSE DRIVER_FILES CONFIGURE_DEPENDS driver/*.c analysis/*.c)
 list(FILTER DRIVER_FILES EXCLUDE REGEX "/main\\.c$|/driver/capture/runtime/[^/]*$")
 add_library(driver STATIC ${DRIVER_FILES})
 include(cmake/report.cmake)
+include(cmake/probe.cmake)
 target_link_libraries(driver PUBLIC sim MPI::MPI_C hdf5::hdf5 hdf5::hdf5_hl ${SQLITE})
 target_link_libraries(driver PUBLIC -l:libstdc++.so.6) # for readable names of kernels
 add_executable(warpfarm driver/commands/main.c)

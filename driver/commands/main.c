@@ -14,7 +14,7 @@
 static const Command *const commands[] = {
     &command_sim,    &command_run,   &command_status,  &command_merge,  &command_list,   &command_show,
     &command_export, &command_query, &command_best,    &command_plot,   &command_report, &command_compare,
-    &command_verify, &command_pack,  &command_capture, &command_import, &command_fit};
+    &command_verify, &command_pack,  &command_capture, &command_import, &command_probe,  &command_fit};
 
 static const char EXAMPLES[] =
     "Examples:\n"

@@ -66,6 +66,7 @@ extern const Command command_import;
 extern const Command command_list;
 extern const Command command_pack;
 extern const Command command_plot;
+extern const Command command_probe;
 extern const Command command_query;
 extern const Command command_merge;
 extern const Command command_report;

@@ -76,7 +76,7 @@ install_here() {
 }
 
 case_sweep() {
-  local job=("${small[@]}" --workload "$root/tests/validation/micro/copy.wfk") id
+  local job=("${small[@]}" --workload "$root/driver/probe/twins/copy.wfk") id
   install_here
   id=$(begin out.h5 sbatch --parsable --nodes=2 prefix/share/warpfarm/slurm/sweep.sbatch "${job[@]}" -o out.h5)
   expect_status "$id" 0

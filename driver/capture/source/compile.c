@@ -77,8 +77,7 @@ static CommandLine command_line(Arena *arena, const Compilation *compilation, co
   return line;
 }
 
-// A compiler that is killed leaves its temporary files, so they go into a folder that is removed.
-static const char *const *make_environment(Arena *arena, const char *folder) {
+const char *const *compile_environment(Arena *arena, const char *folder) {
   CommandLine entries = {0};
   *VECTOR_ADD(arena, entries, 1) = arena_printf(arena, "TMPDIR=%s", folder);
   for (char **entry = environ; *entry; entry++)
@@ -92,8 +91,7 @@ static bool may_go_on(void *context) {
   return !stop_requested();
 }
 
-// The first line that tells of an error, or else the first of all.
-static const char *first_error(Arena *arena, const char *output) {
+const char *compile_first_error(Arena *arena, const char *output) {
   const char *const signs[] = {"undefined reference", "error", "fatal"};
   const char *start = NULL;
   for (size_t i = 0; !start && i < LENGTH(signs); i++) start = strstr(output, signs[i]);
@@ -113,7 +111,7 @@ static const char *hint_for(const Compilation *compilation, const char *line) {
 
 static void describe_failure(Arena *arena, const Compilation *compilation, CacheRecord *record) {
   const Cache *cache = compilation->cache;
-  const char *line = first_error(arena, record->output);
+  const char *line = compile_first_error(arena, record->output);
   record->failure = arena_printf(arena, "it does not compile: %.700s%s", line, hint_for(compilation, line));
   record->run = strstr(record->output, "error") ? 0 : cache->run;
   for (size_t i = 0; i < LENGTH(PASSING_SIGNS); i++)
@@ -129,7 +127,7 @@ static bool run_compiler(Arena *arena, const Compilation *compilation, const cha
   const char *log = arena_printf(arena, "%s/compiler.log", compilation->folder);
   Tool tool = {.path = nvcc,
                .words = command_line(arena, compilation, nvcc, source, program).items,
-               .environment = make_environment(arena, compilation->folder),
+               .environment = compile_environment(arena, compilation->folder),
                .folder = compilation->source->folder,
                .output = log,
                .errors = log,

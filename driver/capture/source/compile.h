@@ -13,3 +13,8 @@ typedef struct {
 // A source that does not compile is no failure here: then the record has the compiler's words, and there is no program.
 bool compile_program(Arena *arena, const Compilation *compilation, const char **program, CacheRecord *record,
                      Error *error);
+
+// This process's environment, with `folder` for temporary files: a compiler that is killed leaves them behind.
+const char *const *compile_environment(Arena *arena, const char *folder);
+// The first line that tells of an error, or else the first of all.
+const char *compile_first_error(Arena *arena, const char *output);

@@ -22,6 +22,10 @@ static bool check_source(const char *path, Error *error) {
   return check_path(path, "rename it", error);
 }
 
+bool shell_safety_check_temporary(Error *error) {
+  return check_path(temporary_folder(), "set TMPDIR to another folder", error);
+}
+
 bool shell_safety_check(const CudaSource *source, const Cache *cache, Error *error) {
   for (size_t i = 0; i < source->flags.count; i++)
     if (strpbrk(source->flags.items[i], "$`"))
@@ -30,5 +34,5 @@ bool shell_safety_check(const CudaSource *source, const Cache *cache, Error *err
   for (const SourceFile *file = source->files.items; file < source->files.items + source->files.count; file++)
     if (file->is_named && !check_source(file->path, error)) return false;
   return check_spelling(cache->folder, "set WARPFARM_CACHE to another folder", error) &&
-         check_path(temporary_folder(), "set TMPDIR to another folder", error);
+         shell_safety_check_temporary(error);
 }

@@ -5,3 +5,4 @@
 
 // Whether nvcc can be given the source's files and flags, and the folders that it is to write in.
 bool shell_safety_check(const CudaSource *source, const Cache *cache, Error *error);
+bool shell_safety_check_temporary(Error *error); // the folder for temporary files alone

@@ -11,14 +11,18 @@ enum Shape { F16_K16, F16_K8, TF32_K8, INT8_K32, F64_K4 };
 #define FULL "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3}"
 
 template <Shape SHAPE> __device__ void multiply(unsigned (&c)[4], double (&d)[2], unsigned a) {
-  if (SHAPE == F16_K16) MMA("m16n8k16.row.col.f32.f16.f16.f32", FULL);
   if (SHAPE == F16_K8) MMA("m16n8k8.row.col.f32.f16.f16.f32", "{%0, %1, %2, %3}, {%4, %5}, {%8}, {%0, %1, %2, %3}");
+#if __CUDA_ARCH__ < 800
+  if (SHAPE != F16_K8) __trap(); // Turing has no other of these shapes
+#else
+  if (SHAPE == F16_K16) MMA("m16n8k16.row.col.f32.f16.f16.f32", FULL);
   if (SHAPE == TF32_K8) MMA("m16n8k8.row.col.f32.tf32.tf32.f32", FULL);
   if (SHAPE == INT8_K32) MMA("m16n8k32.row.col.s32.s8.s8.s32", FULL);
   if (SHAPE == F64_K4)
     asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%2}, {%0, %1};"
                  : "+d"(d[0]), "+d"(d[1])
                  : "d"(__hiloint2double(a, a)));
+#endif
 }
 
 template <Shape SHAPE, int ILP> KERNEL tensor(char *memory, int trips) {

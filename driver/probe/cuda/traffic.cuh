@@ -57,7 +57,7 @@ inline Launch copy_of(const Case &c) {
 
 const Kernels traffic_kernels = {
     {"traffic op=read", traffic_of<LOAD, 4, 1, 8, 16>},
-    {"traffic op=read_l2", traffic_of<LOAD_L2, 4>},
+    {"traffic op=read_l2", traffic_of<LOAD_L2, 4, 1>},
     {"traffic op=write", traffic_of<STORE, 4>},
     {"traffic op=red", traffic_with<RED, 4, 4>},
     {"traffic op=red_float", traffic_with<RED_FLOAT, 4, 4>},

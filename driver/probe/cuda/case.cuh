@@ -1,53 +1,57 @@
-// A case is a row of measured.csv: a kernel's name and its NAME=VALUE settings.
+// A case is a kernel's name and its NAME=VALUE settings.
 // The same settings drive the CUDA kernel here and the .wfk file of that name, so their defaults must agree.
 // Kernels read and write noise, as real data would be. Those that chase work on zeros instead: adding a loaded word
 // to an address then makes a dependence and moves nothing.
 #pragma once
-#include <cstdio>
-#include <cstdlib>
+#include "check.cuh"
+
 #include <functional>
 #include <map>
+#include <memory>
+#include <set>
 #include <sstream>
 #include <string>
 #include <type_traits>
 
 #define KERNEL __global__ void __launch_bounds__(1024, 1)
 
-constexpr size_t ARRAY_BYTES = size_t(1) << 30;
+// The size of each of three arrays of noise, and of the one that flushes L2. It is a power of two.
+#ifndef ARRAY_MIB
+#define ARRAY_MIB 1024
+#endif
+
+constexpr size_t ARRAY_BYTES = size_t(ARRAY_MIB) << 20;
 constexpr size_t NOISE_BYTES = 3 * ARRAY_BYTES, ZERO_BYTES = 16 << 20;
 
-[[noreturn]] inline void fail(const std::string &why) {
-  fprintf(stderr, "%s\n", why.c_str());
-  exit(1);
-}
-
-inline void check(cudaError_t error) {
-  if (error != cudaSuccess) fail(cudaGetErrorString(error));
-}
-
-using Launch = std::function<void(cudaStream_t)>;
+using Launch = std::function<void(int blocks, int trips)>;
 
 struct Case {
   std::string kernel; // with its op, if it has one: "rate op=l1_load"
   std::map<std::string, int> settings;
+  std::shared_ptr<std::set<std::string>> read = std::make_shared<std::set<std::string>>(); // also by a copy
   char *memory;
 
-  Case(const std::string &row, char *memory) : memory(memory) {
-    std::istringstream fields(row);
-    std::string list, setting;
-    for (int column = 0; column < 3; column++) getline(fields, kernel, ',');
-    getline(fields, list, ',');
-    for (std::istringstream words(list); words >> setting;) {
+  Case(const std::string &line, char *memory) : memory(memory) {
+    std::istringstream words(line);
+    words >> kernel;
+    for (std::string setting; words >> setting;) {
       size_t equals = setting.find('=');
-      if (setting.starts_with("op="))
+      std::string name = setting.substr(0, equals);
+      if (name == "op")
         kernel += " " + setting;
       else
-        settings[setting.substr(0, equals)] = std::stoi(setting.substr(equals + 1));
+        settings[name] = std::stoi(setting.substr(equals + 1));
     }
   }
 
   int get(const std::string &name, int otherwise) const {
-    return settings.contains(name) ? settings.at(name) : otherwise;
+    read->insert(name);
+    return settings.count(name) ? settings.at(name) : otherwise;
+  }
+  // A setting that only the twin follows would make the two differ.
+  void check_all_are_read() const {
+    for (const auto &setting : settings)
+      if (!read->count(setting.first)) fail(kernel + " has no setting '" + setting.first + "'");
   }
   int blocks() const { return get("blocks", 1); }
   int warps() const { return get("warps", 32); }
@@ -69,12 +73,12 @@ struct Case {
   }
 
   template <class K, class... A> Launch launch(K function, int shared_bytes, A... arguments) const {
-    constexpr int MOST_SHARED_KIB = 228;
-    int kib = get("carveout_kib", 0), percent = kib ? kib * 100 / MOST_SHARED_KIB : -1;
+    int most_kib = attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor) >> 10, threads = 32 * warps();
+    int kib = get("carveout_kib", 0), percent = kib ? kib * 100 / most_kib : -1;
     check(cudaFuncSetAttribute(function, cudaFuncAttributePreferredSharedMemoryCarveout, percent));
     check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
-    return [=, *this](cudaStream_t stream) {
-      function<<<blocks(), 32 * warps(), shared_bytes, stream>>>(memory, trips(), arguments...);
+    return [=, data = memory](int blocks, int trips) {
+      function<<<blocks, threads, shared_bytes>>>(data, trips, arguments...);
       check(cudaGetLastError());
     };
   }
