@@ -10,7 +10,7 @@ enum {
   OTHER_MIB = 32,                 // which it needs besides
   LARGEST_ARRAY_MIB = 1024,       // as the twins declare them
   WIDE_TRIP_BYTES = 32 * 4 * 512, // what a block of `traffic` moves in a trip with WIDE
-  STREAM_TRIPS = 8,
+  STREAM_TRIPS = 10,
 };
 
 #define WIDE "width=16 stride=16 step=512"
@@ -48,7 +48,7 @@ static void add_l1_and_shared(Chooser *chooser) {
   chooser->family = "shared";
   add(chooser, "latency", "latency", "op=shared_load warps=1");
   add(chooser, "latency_conflict_8", "latency", "op=shared_load warps=1 stride=32");
-  add(chooser, "rate", "rate", "op=shared_load trips=128");
+  add(chooser, "rate", "rate", "op=shared_load");
   add(chooser, "rate_wide", "rate", "op=shared_load width=16 stride=16 trips=64");
   chooser->family = "l1";
   add(chooser, "latency", "latency", "op=l1_load warps=1");
@@ -75,9 +75,9 @@ static void add_l2(Chooser *chooser) {
   ADD(chooser, "latency", "traffic", "op=read_l2 warps=1 ilp=1 active=1 step=640 %s", warm);
   ADD(chooser, "latency_4_warps", "traffic", "op=read_l2 warps=4 ilp=1 %s", warm);
   ADD(chooser, "read_1_sm", "traffic", "op=read_l2 trips=64 " WIDE " %s", warm);
-  ADD(chooser, "read", "traffic", "op=read_l2 blocks=%" PRId64 " trips=6 " WIDE " %s", sms, warm);
+  ADD(chooser, "read", "traffic", "op=read_l2 blocks=%" PRId64 " trips=12 " WIDE " %s", sms, warm);
   ADD(chooser, "write_1_sm", "traffic", "op=write trips=32 " WIDE " %s", warm);
-  ADD(chooser, "write", "traffic", "op=write blocks=%" PRId64 " trips=4 " WIDE " %s", sms, warm);
+  ADD(chooser, "write", "traffic", "op=write blocks=%" PRId64 " trips=8 " WIDE " footprint_kib=%" PRId64, sms, kib);
   chooser->family = "atomics";
   ADD(chooser, "latency", "traffic", "op=atom warps=1 ilp=1 active=1 step=640 %s", warm);
   add(chooser, "one_word", "traffic", "op=red step=0 stride=0 trips=16 warmup=1");
@@ -93,9 +93,10 @@ static void add_dram(Chooser *chooser) {
   add(chooser, "latency", "traffic", "op=read warps=1 ilp=1 active=1 step=4224 trips=512");
   ADD(chooser, "read_4_warps", "traffic", "op=read blocks=%" PRId64 " warps=4 ilp=1 trips=48", sms);
   ADD(chooser, "read_16_warps", "traffic", "op=read blocks=%" PRId64 " warps=16 trips=24", sms);
+  ADD(chooser, "read_32_warps", "traffic", "op=read blocks=%" PRId64 " trips=24", sms);
   cases->stream = cases->list.count;
   cases->stream_bytes = sms * STREAM_TRIPS * WIDE_TRIP_BYTES;
-  ADD(chooser, "read", "traffic", "op=read blocks=%" PRId64 " trips=%d " WIDE, sms, STREAM_TRIPS);
+  ADD(chooser, "read_wide", "traffic", "op=read blocks=%" PRId64 " trips=%d " WIDE, sms, STREAM_TRIPS);
   ADD(chooser, "gather", "scatter", "op=read blocks=%" PRId64 " warps=16 trips=2 footprint_kib=%" PRId64, sms,
       cases->array_mib * KIB);
   ADD(chooser, "copy", "copy", "blocks=%" PRId64 " warps=8 trips=%" PRId64, copying_blocks,

@@ -29,16 +29,19 @@ static Launch launch_of(const Case &c) {
   fail("no kernel is called '" + c.kernel + "'");
 }
 
+// With no trips a kernel only sets itself up, which its twin leaves out. One wave of such blocks is the overhead.
 static Quartiles measure(const Case &c) {
   Launch launch = launch_of(c);
   int blocks = c.blocks(), trips = c.trips(), warmups = c.get("warmup", 0);
+  int wave = std::min(blocks, attribute(cudaDevAttrMultiProcessorCount));
   c.check_all_are_read();
+  auto idle = [&] { launch(wave, 0); };
   auto prepare = [&] {
     flush_l2(c.memory);
-    launch(1, 0); // brings the code back into L2, as a twin's costs nothing to fetch
+    idle(); // brings the code back into L2
     for (int run = 0; run < warmups; run++) launch(blocks, trips);
   };
-  return cycles_of(prepare, [&] { launch(blocks, trips); });
+  return cycles_of(prepare, idle, [&] { launch(blocks, trips); });
 }
 
 // An idle GPU lowers its clocks, and takes a moment to raise them.

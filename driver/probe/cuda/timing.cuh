@@ -1,14 +1,17 @@
 // Times a launch from outside, so that the kernel stays as its twin describes it, and no profiler is needed.
 // A kernel before it and one after it note each SM's cycle counter. What the launches themselves add to that span is
-// found with a kernel of known length.
+// found by timing the kernel without work.
 #pragma once
 #include "check.cuh"
 
 #include <algorithm>
+#include <climits>
 #include <functional>
 #include <vector>
 
 constexpr int MOST_SMS = 1024;
+
+using Work = std::function<void()>;
 
 __device__ long long stamps[2][MOST_SMS];
 __device__ double spun_mhz;
@@ -46,10 +49,11 @@ inline double clock_mhz() {
   return mhz;
 }
 
-// The most cycles that any SM counts from before a launch until after it.
-inline long long span_of(const std::function<void()> &launch) {
+// The fewest cycles that any SM counts from before a launch until after it. Their clocks can differ: Hopper slows
+// those whose tensor cores are at work by a tenth.
+inline long long span_of(const Work &launch) {
   constexpr long long QUEUING_CYCLES = 2'000'000; // in which the host queues all launches, so that the GPU never waits
-  long long noted[2][MOST_SMS] = {}, longest = 0;
+  long long noted[2][MOST_SMS] = {}, shortest = LLONG_MAX;
   int sms = attribute(cudaDevAttrMultiProcessorCount);
   check(cudaMemcpyToSymbol(stamps, noted, sizeof noted));
   spin<<<1, 1>>>(QUEUING_CYCLES);
@@ -59,21 +63,21 @@ inline long long span_of(const std::function<void()> &launch) {
   check(cudaGetLastError());
   check(cudaMemcpyFromSymbol(noted, stamps, sizeof noted));
   for (int sm = 0; sm < MOST_SMS; sm++)
-    if (noted[0][sm] && noted[1][sm]) longest = std::max(longest, noted[1][sm] - noted[0][sm]);
-  return longest;
+    if (noted[0][sm] && noted[1][sm]) shortest = std::min(shortest, noted[1][sm] - noted[0][sm]);
+  return shortest;
 }
 
 struct Quartiles {
   long long lower, median, upper;
 };
 
-// `prepare` comes before each run, and is not timed.
-inline Quartiles cycles_of(const std::function<void()> &prepare, const std::function<void()> &launch) {
+// The cycles that `launch` takes beyond `idle`. `prepare` comes before each run, and is not timed.
+inline Quartiles cycles_of(const Work &prepare, const Work &idle, const Work &launch) {
   constexpr int RUNS = 31;
-  constexpr long long KNOWN_CYCLES = 20'000;
   std::vector<long long> spans, overheads;
   for (int run = 0; run < RUNS; run++) {
-    overheads.push_back(span_of([] { spin<<<1, 1>>>(KNOWN_CYCLES); }) - KNOWN_CYCLES);
+    prepare();
+    overheads.push_back(span_of(idle));
     prepare();
     spans.push_back(span_of(launch));
   }
