@@ -4,10 +4,12 @@
 #include "driver/probe/folder.h"
 #include "driver/probe/measure.h"
 #include "driver/process/stop.h"
+#include "sim/machine/cards.h"
 
 enum { OUTPUT, FLAG_COUNT };
 static const Flag FLAGS[FLAG_COUNT + 1] = {
-    [OUTPUT] = {"-o", "FOLDER", "a new or empty folder, for arch.yaml, measured.csv and the kernels that it names", false}};
+    [OUTPUT] = {"-o", "FOLDER", "a new or empty folder, for arch.yaml, measured.csv and the kernels that it names",
+                false}};
 
 static ExitStatus probe(Workshop *workshop, const char *path, Error *error) {
   Device device;
@@ -15,7 +17,7 @@ static ExitStatus probe(Workshop *workshop, const char *path, Error *error) {
   Arch base;
   if (!workshop_open(workshop, error) || !device_find(workshop, &device, error) ||
       !cases_choose(workshop->arena, &device, &cases, error) ||
-      !arch_load("h100", NULL, &base, error))
+      !cards_nearest((uint32_t)device.sm, device.sms, device.name, &base, error))
     return EXIT_BAD_INPUT;
   command_note("measuring %zu cases on the %s (sm_%d, %d SMs), which should be idle; it takes under a minute",
                cases.list.count, device.name, (int)device.sm, (int)device.sms);

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from checks import DATA, H200, Check, Pair, Row, read, scaling_point, settings_of, simulate, unmodelled
 
+TWINS = DATA.parents[1] / "driver/probe/twins"
 FULL_GPU = "132 x 32"
 # A quick run simulates a sample: these cases of scaling.csv, and every so many rows of a measured.csv. A target is for
 # all rows, so a sample is held only to its recorded error.
@@ -94,27 +95,27 @@ def check_latency(program: Path) -> Check:
     return Check("`chase`: latency", pairs, 8)
 
 
-def simulate_written(program: Path, table: Path, quick: bool, machine: Row) -> list[Case]:
-    """The rows of a table, each of which names a kernel file beside it and its settings."""
+def simulate_written(program: Path, table: Path, folder: Path, quick: bool, machine: Row) -> list[Case]:
+    """The rows of a table, each of which names a kernel file of the folder and its settings."""
     rows = read(table)
     sample = rows[::SAMPLE_STEP]
     cases = []
     # One run for each kernel, since two kernels may give one parameter's name different words.
     for kernel in dict.fromkeys(row["kernel"] for row in (sample if quick else rows)):
         chosen = [row for row in (sample if quick else rows) if row["kernel"] == kernel]
-        points = [{"workload": str(table.parent / f"{kernel}.wfk")} | machine | settings_of(row) for row in chosen]
+        points = [{"workload": str(folder / f"{kernel}.wfk")} | machine | settings_of(row) for row in chosen]
         results = simulate(program, points)
         cases += [Case(row, result, row in sample) for row, result in zip(chosen, results, strict=True)]
     return cases
 
 
 def check_micro(program: Path, quick: bool) -> Check:
-    cases = simulate_written(program, DATA / "micro/measured.csv", quick, {})
+    cases = simulate_written(program, DATA / "micro/measured.csv", TWINS, quick, {})
     return Check("Microbenchmarks: cycles", [c.pair("active_cycles", "cycles") for c in cases], None if quick else 10)
 
 
 def check_micro_h200(program: Path, quick: bool) -> list[Check]:
-    cases = simulate_written(program, DATA / "micro/measured-h200.csv", quick, H200)
+    cases = simulate_written(program, DATA / "micro/measured-h200.csv", TWINS, quick, H200)
     written = [case for case in cases if int(case.row["dram_write_bytes"]) > 4e6]
     return [
         Check("Microbenchmarks on an H200: cycles", [case.pair("active_cycles", "cycles") for case in cases]),
@@ -126,7 +127,6 @@ def check_micro_h200(program: Path, quick: bool) -> list[Check]:
 
 
 def check_power(program: Path, quick: bool) -> Check:
-    pairs = [
-        case.pair("power_w", "power_w") for case in simulate_written(program, DATA / "power/measured.csv", quick, {})
-    ]
+    cases = simulate_written(program, DATA / "power/measured.csv", DATA / "power", quick, {})
+    pairs = [case.pair("power_w", "power_w") for case in cases]
     return Check("Board power", pairs, None if quick else 7)
