@@ -196,7 +196,7 @@ class Probe(Case):
 @unittest.skipIf(os.environ.get("WARPFARM_SANITIZED") == "1", "starts no warpfarm")
 class Sources(Case):
     def test_they_compile_for_the_oldest_generation(self):
-        flags = ["-std=c++17", "--expt-relaxed-constexpr", "-arch=sm_75", "-Werror=all-warnings", "-cubin"]
+        flags = ["-std=c++17", "--expt-relaxed-constexpr", "-arch=sm_75", "-Werror=all-warnings", "-Ofc=max", "-cubin"]
         subprocess.run(["nvcc", *flags, ROOT / "driver/probe/cuda/main.cu"], cwd=self.folder, check=True)
 
 
