@@ -317,7 +317,7 @@ class Import(MacsimCase):
             ("\nnum_sim_small_cores 0", "params.in:2: there are no small cores"),
             ("num_sim_cores many", "params.in:1: num_sim_cores must be a number"),
             ("clock_gpu 0", "params.in:1: clock_gpu must be above 0"),
-            ("-gpgpu_n_clusters 80", "no knob of MacSim's GPU"),
+            ("warps 80", "no knob of MacSim's GPU"),
             ("", "no knob of MacSim's GPU"),
             ("a 1\n" * 5000, "params.in:4097: there are more than 4096 knobs"),
         ):

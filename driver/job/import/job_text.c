@@ -1,40 +1,13 @@
 // Every knob of the file stands in the job: beside the parameter that it gave, and in the list of those mapped or of
-// those ignored. All text from the user's files passes through print_text, so none of it can end a comment or a string.
+// those ignored.
 #include "driver/job/import/job_text.h"
 
+#include "driver/job/import/comments.h"
 #include "sim/base/value.h"
-#include "sim/io/unicode.h"
 #include "sim/kernel/kernel.h"
 #include <string.h>
 
-enum { REMARK_COLUMN = 30, LIST_COLUMNS = 100, NAME_LIMIT = 60, STAND_IN_WARPS = 8 };
-
-// With YAML's escapes for what it takes as a line break, or does not allow in a file.
-static void print_text(FILE *out, const char *text) {
-  for (size_t size; *text; text += size ? size : 1) {
-    int32_t code;
-    size = unicode_decode(text, &code);
-    if (!size || code < ' ' || (code >= 0x7f && code < 0xa0))
-      fprintf(out, "\\x%02X", size ? (unsigned)code : (unsigned char)*text);
-    else if (code == 0x2028 || code == 0x2029 || code == 0xfeff || code == 0xfffe || code == 0xffff)
-      fprintf(out, "\\u%04X", (unsigned)code);
-    else if (code == '"' || code == '\\')
-      fprintf(out, "\\%c", *text);
-    else
-      fwrite(text, 1, size, out);
-  }
-}
-
-static void print_between(FILE *out, const char *before, const char *text, const char *after) {
-  fputs(before, out);
-  print_text(out, text);
-  fputs(after, out);
-}
-
-static void print_remarked(FILE *out, const char *line, const char *remark) {
-  fprintf(out, "%-*s", REMARK_COLUMN, line);
-  print_between(out, " # ", remark, "\n");
-}
+enum { NAME_LIMIT = 60, STAND_IN_WARPS = 8 };
 
 static int64_t resident_warps(const Translation *translation) {
   const Translated *setting = translation->settings.items;
@@ -43,16 +16,19 @@ static int64_t resident_warps(const Translation *translation) {
 }
 
 static void print_workloads(FILE *out, const Translation *translation, const ImportedTraces *traces) {
-  for (size_t i = 0; i < traces->remarks.list.count; i++) print_between(out, "# ", traces->remarks.list.items[i], "\n");
+  for (size_t i = 0; i < traces->remarks.list.count; i++)
+    comments_print_between(out, "# ", traces->remarks.list.items[i], "\n");
   if (!traces->paths.count) {
-    print_remarked(out, resident_warps(translation) >= STAND_IN_WARPS ? "workloads: [stream]" : "workloads: [chase]",
-                   "a stand-in; name a trace here, or with --workload");
+    comments_print_remarked(
+        out, resident_warps(translation) >= STAND_IN_WARPS ? "workloads: [stream]" : "workloads: [chase]",
+        "a stand-in; name a trace here, or with --workload");
     return;
   }
-  print_between(out, "workloads:\n  - path: \"", traces->paths.items[0], "\"\n");
-  if (traces->paths.count > 1) print_remarked(out, "    with:", "these share the GPU with it");
-  for (size_t i = 1; i < traces->paths.count; i++) print_between(out, "      - \"", traces->paths.items[i], "\"\n");
-  print_remarked(out, "parts: true", "results for each launch of each application");
+  comments_print_between(out, "workloads:\n  - path: \"", traces->paths.items[0], "\"\n");
+  if (traces->paths.count > 1) comments_print_remarked(out, "    with:", "these share the GPU with it");
+  for (size_t i = 1; i < traces->paths.count; i++)
+    comments_print_between(out, "      - \"", traces->paths.items[i], "\"\n");
+  comments_print_remarked(out, "parts: true", "results for each launch of each application");
 }
 
 // Lists the knobs that were ignored for `reason`, or without one those that were used.
@@ -63,12 +39,7 @@ static void print_knobs(FILE *out, Arena *arena, const Knobs *knobs, const char 
     const char *name = knob->earlier || !*knob->value
                            ? arena_printf(arena, "%.*s (line %zu)", NAME_LIMIT, knob->name, knob->line)
                            : arena_printf(arena, "%.*s", NAME_LIMIT, knob->name);
-    if (column && column + strlen(name) > LIST_COLUMNS) {
-      fputc('\n', out);
-      column = 0;
-    }
-    print_between(out, column ? " " : "#     ", name, "");
-    column += (column ? 1 : 6) + strlen(name);
+    comments_print_item(out, name, &column);
   }
   fputc('\n', out);
 }
@@ -86,18 +57,19 @@ static void print_accounts(FILE *out, Arena *arena, const Knobs *knobs) {
 
 void job_text_print(FILE *out, Arena *arena, const Knobs *knobs, const Translation *translation,
                     const ImportedTraces *traces) {
-  print_between(out, "# A warpfarm job, imported from MacSim's ", knobs->path, "\n");
+  comments_print_between(out, "# A warpfarm job, imported from MacSim's ", knobs->path, "\n");
   fputs("# It has that GPU's sizes and clocks, but the timing model is warpfarm's, so cycles will differ.\n", out);
   if (knobs->foreign_syntax) fputs("# The file has '=' or tabs before values. MacSim itself takes only spaces.\n", out);
   fputc('\n', out);
   print_workloads(out, translation, traces);
-  print_remarked(out, arena_printf(arena, "arch: %s", translation->arch), translation->arch_remark);
+  comments_print_remarked(out, arena_printf(arena, "arch: %s", translation->arch), translation->arch_remark);
   fputs("set:\n", out);
   for (size_t i = 0; i < translation->settings.count; i++) {
     const Translated *setting = &translation->settings.items[i];
     char buffer[VALUE_TEXT_SIZE];
-    print_remarked(out, arena_printf(arena, "  %s: %s", setting->param->name, value_text(setting->value, buffer)),
-                   setting->remark);
+    comments_print_remarked(out,
+                            arena_printf(arena, "  %s: %s", setting->param->name, value_text(setting->value, buffer)),
+                            setting->remark);
   }
   print_accounts(out, arena, knobs);
 }

@@ -209,7 +209,9 @@ bool translate(Arena *arena, const Knobs *knobs, Translation *translation, Error
   translate_dram(&rules);
   size_t used = 0;
   for (size_t i = 0; i < knobs->count; i++) used += knobs->items[i].used;
-  if (!used) refuse(&rules, NULL, "there is no knob of MacSim's GPU in it, such as 'num_sim_small_cores 16'");
+  if (!used)
+    refuse(&rules, NULL,
+           "there is no knob of MacSim's GPU in it, such as 'num_sim_small_cores 16', and no option of GPGPU-Sim");
   return !rules.failed;
 }
 
