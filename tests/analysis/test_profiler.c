@@ -149,6 +149,20 @@ static void units_become_those_of_a_result(void **state) {
   assert_true(unit_read("MB", 1024).factor == 1 << 20);
 }
 
+static void other_tools_may_have_saved_the_file_again(void **state) {
+  (void)state;
+  const char *const texts[] = {
+      "Start\tDuration\tGrid X\tName\n\tus\t\t\n1\t2.50\t1\tadd\n",
+      "START (NS);DURATION (NS);GRDX;NAME\n1;2.500;1;\" void\u00a0add(int) \"\n",
+      "Start,Duration,Grid X,Name\n1s,2.5us,1,add(float*, float*, int)\n",
+      "ID,Function Name,Demangled Name,Duration [us],Device Name\n0,add,void ad..,2.50,H100\n",
+      "ID,0\nFunction Name,add\nDemangled Name,void ad..\ngpu__time_duration.sum [us],2.50\n",
+      "no line end\"ID\",\"Kernel Name\",\"gpu__time_duration.sum\"\n,,us\n0,add,2.50\nsum = 3, \"done\n",
+  };
+  for (size_t i = 0; i < LENGTH(texts); i++) assert_pairs(texts[i], small_parts(&arena), "1:time_us 2 2.5");
+  assert_contains(remarks(), "passed over 1 line of other text, from line 4 on");
+}
+
 static void a_label_of_two_metrics_is_told_apart_by_its_unit(void **state) {
   (void)state;
   assert_pairs("ID,Kernel Name,Metric Name,Metric Unit,Metric Value\n0,add,Memory Throughput,%,40\n0,add,Memory "
@@ -271,6 +285,7 @@ static void bad_exports_are_named(void **state) {
        ":3: a quote is not closed"},
       {NCU_RAW "0,add,1,900\n", ":2: the row has 4 cells, but the header in line 1 has 3"},
       {NCU_RAW "0,add,many\n", ":2: sm__cycles_active.max is 'many', which is no number"},
+      {NCU_RAW "0,add,\"3,000\"\n1,add,\"0,5\"\n", "'3,000', which could be a decimal"},
       {NCU_RAW, "lists no kernel"},
       {"ID,Kernel Name,gpu__time_duration.sum\n0,add,2.5\n",
        "'gpu__time_duration.sum' has no value in a unit of time_us"},
@@ -289,6 +304,7 @@ int main(void) {
       cmocka_unit_test(numbers_are_read_in_each_locale),
       cmocka_unit_test(a_doubtful_number_is_settled_by_its_file_or_its_kind_or_refused),
       cmocka_unit_test(units_become_those_of_a_result),
+      cmocka_unit_test(other_tools_may_have_saved_the_file_again),
       cmocka_unit_test(a_label_of_two_metrics_is_told_apart_by_its_unit),
       cmocka_unit_test(a_kernel_is_known_in_each_spelling),
       cmocka_unit_test(launches_pair_by_order_when_either_side_has_only_some),

@@ -6,6 +6,7 @@
 
 #include "analysis/table/csv_file.h"
 #include "analysis/table/csv_scan.h"
+#include "analysis/table/prose.h"
 #include "sim/base/bits.h"
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,7 @@ typedef struct {
   const char *value;
 } Layout;
 
-static const char NCU_KERNEL[] = "Mangled Name|Demangled Name|Kernel Name|Function Name";
+static const char NCU_KERNEL[] = "Mangled Name|Original Demangled Name|Demangled Name|Kernel Name|Function Name";
 
 static const Layout LAYOUTS[] = {
     {TOOL_NSIGHT_COMPUTE, NCU_KERNEL, "ID", NULL, "Metric Name", "Metric Value"},
@@ -54,6 +55,7 @@ typedef struct {
   bool has_rows;
   VECTOR(Heading) headings;
   size_t kernel;
+  size_t function; // the kernel's name without its arguments
   size_t calls;
   size_t metric;
   size_t value;
@@ -89,13 +91,30 @@ static const char *cell(const Reader *reader, size_t column) {
 
 static bool is_digits(const char *text) { return *text && !text[strspn(text, "0123456789")]; }
 
+// With plain blanks for no-break ones, and none at the ends, also inside quotes.
+static const char *cell_text(Arena *arena, CsvCell found) {
+  static const char NO_BREAK[] = "\u00a0";
+  if (!found.size) return "";
+  char *text = arena_alloc(arena, found.size + 1, 1);
+  char *end = text;
+  for (size_t i = 0; i < found.size; i++) {
+    bool is_no_break = !strncmp(found.start + i, NO_BREAK, strlen(NO_BREAK));
+    *end++ = (char)(is_no_break ? ' ' : found.start[i]);
+    i += is_no_break;
+  }
+  while (end > text && end[-1] == ' ') *--end = '\0';
+  return text + strspn(text, " ");
+}
+
+// Nsight Compute's window saves a long name as it shows it.
+static bool is_cut(const char *name) { return strlen(name) >= 2 && !strcmp(name + strlen(name) - 2, ".."); }
+
 // Reads the cells from `scan` on, without the empty ones at the end. False if a quote is misplaced.
 static bool split(Reader *reader, CsvScan *scan, size_t *count) {
   reader->cells.count = *count = 0;
   for (CsvCell found = {0}; !found.last && *count < CSV_COLUMN_LIMIT; ++*count) {
     if (!csv_scan_cell(scan, &found)) return false;
-    *VECTOR_ADD(reader->arena, reader->cells, 1) =
-        found.size ? memcpy(arena_alloc(&reader->line_arena, found.size + 1, 1), found.start, found.size) : "";
+    *VECTOR_ADD(reader->arena, reader->cells, 1) = cell_text(&reader->line_arena, found);
   }
   while (reader->cells.count && !*reader->cells.items[reader->cells.count - 1]) reader->cells.count--;
   return true;
@@ -161,6 +180,7 @@ static void open_table(Reader *reader, const Layout *layout, CsvScan start) {
                        .separator = start.separator,
                        .is_quoted = *start.at == '"',
                        .kernel = find_column(reader, layout->kernel),
+                       .function = find_column(reader, "Function Name"),
                        .calls = find_column(reader, layout->calls),
                        .metric = find_column(reader, layout->metric),
                        .value = find_column(reader, layout->value),
@@ -227,7 +247,7 @@ static void read_upright_row(Reader *reader) {
   for (size_t i = 0; i < reader->upright_count && i + 1 < reader->cells.count; i++) {
     const char *text = cell(reader, i + 1);
     ProfiledKernel *record = &reader->file->records.items[reader->upright_first + i];
-    if (is_kernel && strlen(text) > strlen(record->kernel)) record->kernel = keep(reader, text);
+    if (is_kernel && !is_cut(text) && strlen(text) > strlen(record->kernel)) record->kernel = keep(reader, text);
     if (strstr(name, "__")) number_observe(&reader->file->marks, text);
     if (is_wanted) add_reading(reader, reader->upright_first + i, name, unit, text);
   }
@@ -258,6 +278,7 @@ static size_t record_of_row(Reader *reader) {
   const OpenTable *table = &reader->table;
   Arena *scratch = &reader->line_arena;
   const char *kernel = cell(reader, table->kernel);
+  if (is_cut(kernel) && table->function != ABSENT) kernel = cell(reader, table->function);
   const char *order = reader->file->is_summary ? "" : cell(reader, table->order);
   const char *run =
       reader->file->is_summary ? "" : arena_printf(scratch, "%zu %s", table->line, cell(reader, table->process));
@@ -289,7 +310,7 @@ static void read_wide_row(Reader *reader) {
 
 static void read_units(Reader *reader) {
   for (size_t i = 0; i < reader->cells.count; i++)
-    if (*cell(reader, i)) reader->table.headings.items[i].unit = keep(reader, cell(reader, i));
+    if (!*reader->table.headings.items[i].unit) reader->table.headings.items[i].unit = keep(reader, cell(reader, i));
 }
 
 static void read_row(Reader *reader) {
@@ -312,6 +333,15 @@ static bool has_shape_of_row(const Reader *reader, size_t count) {
   size_t least =
       table->layout->metric ? max64(table->kernel, max64(table->metric, table->value)) + 1 : table->headings.count;
   return count >= least && reader->cells.count <= table->headings.count;
+}
+
+// Scripts that turn a profiler's text into CSV leave the commas of a kernel's name, the last cell, without quotes.
+static void mend_name(Reader *reader) {
+  const OpenTable *table = &reader->table;
+  if (table->kernel + 1 != table->headings.count || !strpbrk(cell(reader, table->kernel), "(<")) return;
+  Phrases pieces = {reader->cells.items + table->kernel, reader->cells.count - table->kernel, 0};
+  reader->cells.items[table->kernel] = prose_join(&reader->line_arena, pieces, ", ");
+  reader->cells.count = table->headings.count;
 }
 
 // A line that does not fit is the program's output, unless it starts as a row does.
@@ -347,9 +377,11 @@ static bool read_line(Reader *reader, CsvScan *scan, const char *end, Error *err
     return true;
   }
   if (is_split && !reader->cells.count) return true;
+  if (is_split) mend_name(reader);
   if (!is_split || !has_shape_of_row(reader, count)) return skip_line(reader, line, count, is_split, error);
   read_row(reader);
-  *scan = row;
+  scan->at = row.at;
+  scan->line = row.line;
   return true;
 }
 
@@ -382,7 +414,7 @@ bool profiler_file_read(Arena *arena, const char *path, const char *text, Metric
   Reader reader = {arena, arena_scratch(arena), path, is_wanted, context, file, .line = 1};
   *file = (ProfilerFile){0};
   if (!strcasestr(text, "kernel") && !strcasestr(text, "name")) return true;
-  for (CsvScan scan = {text, 1, ','}; csv_scan_row(&scan);) {
+  for (CsvScan scan = {text, 1, '\t'}; csv_scan_row(&scan);) { // a tab may end an empty cell
     const char *line = scan.at;
     const char *end = strchrnul(line, '\n');
     reader.line = scan.line;

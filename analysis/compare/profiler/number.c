@@ -119,5 +119,5 @@ bool number_settle(Number *number, DecimalMarks marks, bool is_whole) {
   if (marks.is_point == marks.is_comma) return is_whole;
   if (marks.is_point != (number->doubtful_mark == '.')) return true;
   number->value /= 1000;
-  return !is_whole || number->value == floor(number->value);
+  return !is_whole;
 }

@@ -21,12 +21,12 @@ static const struct {
     {"hz", QUANTITY_FREQUENCY, 1e-6},
 };
 
-// The second and third spelling of micro are the micro sign and the Greek letter.
+// Micro is also the micro sign or the Greek letter. Only times have fractions, so MS can be nothing but milliseconds.
 static const struct {
   const char *text;
   int thousands;
-} PREFIXES[] = {{"", 0},  {"n", -3}, {"u", -2}, {"\u00b5", -2}, {"\u03bc", -2}, {"m", -1},
-                {"k", 1}, {"K", 1},  {"M", 2},  {"G", 3},       {"T", 4}};
+} PREFIXES[] = {{"", 0},  {"n", -3}, {"u", -2}, {"\u00b5", -2}, {"\u03bc", -2}, {"m", -1}, {"k", 1},
+                {"K", 1}, {"M", 2},  {"G", 3},  {"T", 4},       {"N", -3},      {"U", -2}, {"M", -1}};
 
 static ProfilerUnit read_simple(const char *text, size_t size, double kilobyte) {
   for (size_t i = 0; i < LENGTH(PREFIXES); i++) {
@@ -37,7 +37,7 @@ static ProfilerUnit read_simple(const char *text, size_t size, double kilobyte) 
       Quantity quantity = STEMS[j].quantity;
       if (size != skipped + strlen(STEMS[j].text) || strncasecmp(text + skipped, STEMS[j].text, size - skipped) != 0)
         continue;
-      if (quantity == QUANTITY_TIME ? thousands > 0 : thousands < 0) continue; // MS is no unit, and neither is mbyte
+      if (quantity == QUANTITY_TIME ? thousands > 0 : thousands < 0) continue;
       double factor = STEMS[j].factor * pow(quantity == QUANTITY_BYTES ? kilobyte : 1000, thousands);
       bool is_counted = quantity == QUANTITY_PLAIN || quantity == QUANTITY_BYTES;
       return (ProfilerUnit){quantity, factor, is_counted ? !thousands : thousands == -3};
