@@ -162,6 +162,9 @@ static bool add_column(const MeasurementReader *reader, Column *given, Error *er
     *VECTOR_ADD(reader->arena, reader->comparison->unused, 1) = given->name;
     return true;
   }
+  if (own->kind == VALUE_INTEGER &&
+      !csv_number_check_counts(reader->file, reader->comparison->other_path, given, error))
+    return false;
   if (own->kind == VALUE_WORD)
     match_case(reader, own, given);
   else if (!read_numbers(reader, given, error))

@@ -198,6 +198,7 @@ bool csv_file_parse(Arena *arena, const char *path, char *text, CsvFile *file, E
   store_rows(arena, shape, file);
   if (!check_names(&file->table, error)) return error_locate(error, path, file->header_line);
   file->decimal_comma = csv_number_has_decimal_commas(&file->table, shape.start.separator);
+  file->may_have_thousands_points = csv_number_may_have_thousands_points(&file->table, shape.start.separator);
   return true;
 }
 

@@ -7,8 +7,9 @@ enum { CSV_COLUMN_LIMIT = 10000, CSV_CELL_LIMIT = 200000000 };
 typedef struct {
   Table table; // every column holds words, and an empty cell is missing
   size_t header_line;
-  size_t *lines;      // where each row starts, for messages
-  bool decimal_comma; // see csv_number.h
+  size_t *lines;                  // where each row starts, for messages
+  bool decimal_comma;             // see csv_number.h
+  bool may_have_thousands_points; // see csv_number.h
 } CsvFile;
 
 // Cells are separated by commas, semicolons or tabs, as the header shows. Blank lines are skipped, and so is a title

@@ -30,6 +30,19 @@ bool csv_number_has_decimal_commas(const Table *table, char separator) {
   return commas && !has_form(table, '.', FORM_DECIMAL);
 }
 
+bool csv_number_may_have_thousands_points(const Table *table, char separator) {
+  return separator == ';' && !has_form(table, '.', FORM_DECIMAL);
+}
+
+bool csv_number_check_counts(const CsvFile *file, const char *path, const Column *column, Error *error) {
+  for (size_t row = 0; file->may_have_thousands_points && row < file->table.row_count; row++)
+    if (form_of(column->cells[row].word, '.') == FORM_EITHER)
+      return error_at(error, path, file->lines[row],
+                      "%s is '%s', which could be a decimal or have its thousands marked; write numbers such as 1234.5",
+                      column->name, column->cells[row].word);
+  return true;
+}
+
 bool csv_number_respell(Arena *arena, const CsvFile *file, const char *path, Column *column, Error *error) {
   for (size_t row = 0; row < file->table.row_count; row++) {
     const char *text = column->cells[row].word;
