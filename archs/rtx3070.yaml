@@ -11,7 +11,7 @@ l2_clock_mhz: 1725            # estimate: the SM clock
 tensor_lanes: 256             # [WP] with FP32 sums
 tensor_fp64_cost: 128         # estimate: no faster than the FP64 lanes
 
-clusters: 6                   # [WP]
+clusters: 6                   # estimate: the product's specification
 l2_kib: 4096                  # [WP]
 l2_slices: 32                 # [ACC]
 l2_latency: 220               # [ACC] 187 more than L1

@@ -11,7 +11,7 @@ tensor_lanes: 256             # [WP] with FP32 sums
 tensor_fp64_cost: 128         # estimate: no faster than the FP64 lanes
 
 dram_latency: 540             # estimate: the time that the A40 takes beyond L2
-dram_gbps: 936                # [WP]
+dram_gbps: 936                # estimate: the product's specification
 dram_efficiency: 0.95         # estimate
 
 dram_mm2_per_gbps: 0.06       # estimate: the die is the A40's

@@ -8,7 +8,7 @@ reference_clock_mhz: 2520     # [WP]
 
 l1_latency: 32                # [LUO]
 
-clusters: 11                  # [WP]
+clusters: 11                  # estimate: the product's specification
 l2_kib: 73728                 # [WP]
 l2_slices: 72                 # estimate: 1 MiB each, as on the L40
 l2_bytes_per_clock: 32        # estimate: a sector, which makes 4600 GB/s
