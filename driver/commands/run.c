@@ -12,7 +12,23 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { WORKLOAD, ARCH, SET, DEFINE, POINTS, OUTPUT, THREADS, DRY_RUN, SHARD, STOP_AFTER, REUSE, FORCE, FLAG_COUNT };
+enum {
+  WORKLOAD,
+  ARCH,
+  SET,
+  DEFINE,
+  POINTS,
+  OUTPUT,
+  THREADS,
+  DRY_RUN,
+  SHARD,
+  STOP_AFTER,
+  REUSE,
+  FORCE,
+  NO_SHARING,
+  TRACE_MEMORY,
+  FLAG_COUNT
+};
 static const Flag FLAGS[FLAG_COUNT + 1] = {
     [WORKLOAD] = {"--workload", "NAME|PATH", "a built-in kernel, a kernel file, a trace or a .cu file", true},
     [ARCH] = {"--arch", "A,B", "built-in archs or arch files; the default is " ARCH_DEFAULT, true},
@@ -21,12 +37,25 @@ static const Flag FLAGS[FLAG_COUNT + 1] = {
     [POINTS] = {"--points", "FILE.csv", "explicit designs: a column for each parameter, a row for each design", false},
     [OUTPUT] = {"-o", "OUT.h5", "write all columns to this file; without it, a table is printed", false},
     [THREADS] = {"--threads", "N", "worker threads of each rank; the default is one for each of its CPUs", false},
-    [DRY_RUN] = {"--dry-run", NULL, "check the job, count its points, and estimate its file and core-hours", false},
+    [DRY_RUN] = {"--dry-run", NULL,
+                 "check the job, count its points and simulations, and estimate its file and core-hours", false},
     [SHARD] = {"--shard", "I/N", "run only share I of N, counted from 0; 'warpfarm merge' joins their files", false},
     [STOP_AFTER] = {"--stop-after", "SECONDS", "save the finished rows and stop, with status 75", false},
     [REUSE] = {"--reuse", "OLD.h5", "copy the rows that this earlier result already has, and run only the others",
                false},
-    [FORCE] = {"--force", NULL, "discard the output and its journal, and start again", false}};
+    [FORCE] = {"--force", NULL, "discard the output and its journal, and start again", false},
+    [NO_SHARING] = {"--no-sharing", NULL, "simulate each point, even if another must give the same result", false},
+    [TRACE_MEMORY] = {"--trace-memory", "MIB",
+                      "what a rank keeps of loaded traces; the default is a quarter of its memory", false}};
+
+static bool read_trace_memory(const char *flag, size_t *bytes, Error *error) {
+  enum { MOST_MIB = 1 << 30 };
+  int64_t mib = 0;
+  if (flag && (!text_to_integer(flag, &mib) || mib < 1 || mib > MOST_MIB))
+    return error_set(error, "--trace-memory must be a whole number of MiB from 1 to %d, not '%s'", MOST_MIB, flag);
+  *bytes = (size_t)mib << 20;
+  return true;
+}
 
 static bool read_options(const Arguments *arguments, const Ranks *ranks, SweepOptions *options, Error *error) {
   const char *limit = command_flag(arguments, STOP_AFTER), *shard = command_flag(arguments, SHARD);
@@ -36,6 +65,8 @@ static bool read_options(const Arguments *arguments, const Ranks *ranks, SweepOp
   options->reuse = command_flag(arguments, REUSE);
   options->is_dry = command_flag(arguments, DRY_RUN);
   options->force = command_flag(arguments, FORCE);
+  options->shares_nothing = command_flag(arguments, NO_SHARING);
+  if (!read_trace_memory(command_flag(arguments, TRACE_MEMORY), &options->trace_bytes, error)) return false;
   if (!pool_count_threads(command_flag(arguments, THREADS), ranks->cpus, &options->threads, error)) return false;
   if (limit && (!text_to_real(limit, &seconds) || seconds < 0))
     return error_set(error, "--stop-after must be a number of seconds, not '%s'", limit);

@@ -54,12 +54,31 @@ static void add_row(Bytes *rows, const Space *space, uint64_t number, const Spac
   bytes_end_section(rows, parts);
 }
 
+bool compute_begin(const Space *space, uint64_t number, Computation *computation, Error *error) {
+  computation->space = space;
+  computation->number = number;
+  space_point(space, number, &computation->point);
+  if (!shelf_borrow(space->inputs.shelf, computation->point.point.mix, error)) return false;
+  if (space_build_outcome(&computation->point, &computation->outcome, error)) return true;
+  compute_end(computation);
+  return false;
+}
+
+bool compute_add_row(const Computation *computation, Bytes *rows, Error *error) {
+  add_row(rows, computation->space, computation->number, &computation->point, &computation->outcome);
+  return !rows->failed || error_memory(error);
+}
+
+void compute_end(Computation *computation) {
+  outcome_free(&computation->outcome);
+  shelf_return(computation->space->inputs.shelf, computation->point.point.mix);
+}
+
 bool compute_row(const Space *space, uint64_t number, const atomic_bool *stop, Bytes *rows, Error *error) {
-  SpacePoint point;
-  Outcome outcome;
-  space_point(space, number, &point);
-  bool ran = space_run(&point, &(Options){.stop = stop}, &outcome, error);
-  if (ran) add_row(rows, space, number, &point, &outcome);
-  outcome_free(&outcome);
-  return ran && (!rows->failed || error_memory(error));
+  Computation computation;
+  if (!compute_begin(space, number, &computation, error)) return false;
+  bool ok = outcome_simulate(&computation.outcome, &(Options){.stop = stop}, error) &&
+            compute_add_row(&computation, rows, error);
+  compute_end(&computation);
+  return ok;
 }

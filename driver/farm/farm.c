@@ -26,12 +26,14 @@ double farm_pace_seconds(int ranks) { return fmin(ranks / REPORTS_A_SECOND, SLOW
 // What every rank does, rank 0 too.
 typedef struct {
   Pool *pool; // NULL once stopped
+  Memo *memo;
   Bytes records;
+  uint64_t simulations; // that were run for those records
   Error failure;
 } Member;
 
 static Member member_start(const Farm *farm) {
-  Member member = {0};
+  Member member = {.memo = farm->work.memo};
   member.pool = pool_start(&farm->work, &member.failure);
   return member;
 }
@@ -42,6 +44,8 @@ static Report member_report(Member *member) {
     report.wanted = pool_collect(member->pool, &member->records);
     report.kind = pool_failed(member->pool, &member->failure) || stop_requested() ? REPORT_STOPPING : REPORT_WORKING;
   }
+  if (member->memo) member->simulations += atomic_exchange(&member->memo->unreported, 0);
+  report.simulations = member->simulations;
   if (member->records.failed)
     (void)error_memory(&member->failure);
   else
@@ -51,19 +55,21 @@ static Report member_report(Member *member) {
 
 // The report that this answers has been dealt with.
 static void member_obey(Member *member, const Grant *grant) {
-  member->records.size = 0;
+  member->records.size = member->simulations = 0;
   for (size_t i = 0; i < grant->count; i++) pool_give(member->pool, grant->ranges[i]);
   if (!grant->stop) return;
   pool_stop(member->pool, &member->records);
   member->pool = NULL;
 }
 
+static bool wants_more(Report report) { return report.wanted.points || report.wanted.simulations; }
+
 // How long after the last report this one is due.
 static double report_delay(const Farm *farm, Pool *pool, Report report, bool was_refused) {
   double pace = farm->work.pace_seconds;
   if (report.kind != REPORT_WORKING || (!was_refused && pool_is_starved(pool))) return 0;
-  if (cursor_left(report.records) || (report.wanted && !was_refused)) return pace;
-  return fmax(pace, report.wanted ? RETRY_SECONDS : REPORT_SECONDS);
+  if (cursor_left(report.records) || (wants_more(report) && !was_refused)) return pace;
+  return fmax(pace, wants_more(report) ? RETRY_SECONDS : REPORT_SECONDS);
 }
 
 static void send_report(Report report, Bytes *message) {
@@ -89,7 +95,7 @@ void farm_follow(const Farm *farm) {
     protocol_read_grant(&message, &grant);
     member_obey(&member, &grant);
     sent_seconds = now;
-    was_refused = report.wanted && !grant.count;
+    was_refused = wants_more(report) && !grant.count;
   }
   send_report(member_report(&member), &message);
   bytes_free(&message);
@@ -107,8 +113,6 @@ typedef struct {
   const Farm *farm;
   Journal *journal;
   Progress *progress;
-  VECTOR(Range) open; // rows that nobody holds; the next are last
-  uint64_t open_count;
   uint64_t goal;          // progress->done at the end
   Account *accounts;      // for each rank
   int members;            // that have not left
@@ -119,11 +123,6 @@ typedef struct {
   double flushed_seconds; // when the journal was last flushed
   Error *error;
 } Leader;
-
-static void reopen(Leader *leader, Range range) {
-  *VECTOR_ADD(leader->journal->arena, leader->open, 1) = range;
-  leader->open_count += range.count;
-}
 
 static void hold(Leader *leader, int rank, Range range) {
   *VECTOR_ADD(leader->journal->arena, leader->accounts[rank].held, 1) = range;
@@ -152,13 +151,18 @@ static void leave(Leader *leader, int rank) {
 
 static void take_back(Leader *leader, int rank) {
   Account *account = &leader->accounts[rank];
-  uint64_t before = leader->open_count;
-  while (account->held.count) reopen(leader, account->held.items[--account->held.count]);
+  uint64_t points = 0;
+  for (; account->held.count; account->held.count--) {
+    Range range = account->held.items[account->held.count - 1];
+    dealer_reopen(leader->farm->dealer, range);
+    points += range.count;
+  }
+  dealer_dismiss(leader->farm->dealer, rank);
   leave(leader, rank);
   uint64_t *rounds_missed = map_slot(leader->journal->arena, &leader->progress->silent_ranks, (uint64_t)rank);
   if (++*rounds_missed > 1) return;
   run_log_line(leader->progress->log, "rank %d on %s is silent; points that go to other ranks: %" PRIu64, rank,
-               leader->farm->ranks->host_of[rank].text, leader->open_count - before);
+               leader->farm->ranks->host_of[rank].text, points);
 }
 
 // The other hosts can finish the job much sooner without this one than it can without them.
@@ -194,7 +198,7 @@ static void take_record(Leader *leader, int rank, RowRecord record) {
   Error error;
   release(leader, rank, record.range);
   if (!cursor_left(record.rows))
-    reopen(leader, record.range);
+    dealer_reopen(leader->farm->dealer, record.range);
   else if (!leader->journal_failed && check_journal(leader, journal_append(leader->journal, record, &error), &error))
     progress_add(leader->progress, record);
 }
@@ -207,23 +211,14 @@ static void flush(Leader *leader, double least_seconds) {
   check_journal(leader, journal_flush(leader->journal, &error), &error);
 }
 
-// Grants shrink towards the end, so that all ranks finish together.
-static void hand_out(Leader *leader, int rank, uint64_t wanted, Grant *grant) {
-  wanted = min64(wanted, divide_up(leader->open_count, (uint64_t)leader->members));
-  while (wanted && leader->open.count && grant->count < GRANT_RANGE_LIMIT) {
-    Range *next = &leader->open.items[leader->open.count - 1], range = {next->first, min64(next->count, wanted)};
-    grant->ranges[grant->count++] = range;
-    hold(leader, rank, range);
-    next->first += range.count;
-    next->count -= range.count;
-    wanted -= range.count;
-    leader->open_count -= range.count;
-    if (!next->count) leader->open.count--;
-  }
+static void hand_out(Leader *leader, int rank, Demand wanted, Grant *grant) {
+  dealer_deal(leader->farm->dealer, rank, wanted, leader->members, grant);
+  for (size_t i = 0; i < grant->count; i++) hold(leader, rank, grant->ranges[i]);
 }
 
 static void answer(Leader *leader, int rank, Report report, Grant *grant) {
   for (RowRecord record; record_next(&report.records, &record);) take_record(leader, rank, record);
+  leader->progress->simulations += report.simulations;
   if (*report.failure) note_failure(leader, report.failure, rank);
   if (report.kind == REPORT_LAST) leave(leader, rank);
   bool is_complete = leader->progress->done == leader->goal;
@@ -256,8 +251,11 @@ static bool serve_others(Leader *leader, Bytes *message) {
 static void open_gaps(Leader *leader, uint64_t end) {
   Arena arena = arena_scratch(leader->journal->arena);
   Range *gaps;
-  for (size_t i = journal_gaps(leader->journal, end, &arena, &gaps); i--;) reopen(leader, gaps[i]);
-  leader->goal = leader->progress->done + leader->open_count;
+  leader->goal = leader->progress->done;
+  for (size_t i = 0, count = journal_gaps(leader->journal, end, &arena, &gaps); i < count; i++) {
+    dealer_open(leader->farm->dealer, gaps[i]);
+    leader->goal += gaps[i].count;
+  }
   arena_free(&arena);
 }
 

@@ -1,6 +1,6 @@
 // Spreads the rows of a shard over ranks and their threads.
 #pragma once
-#include "driver/farm/pool.h"
+#include "driver/farm/dealer.h"
 #include "driver/farm/progress.h"
 #include "driver/farm/ranks/ranks.h"
 #include "driver/store/journal/journal.h"
@@ -8,6 +8,7 @@
 typedef struct {
   const Ranks *ranks;
   Work work;
+  Dealer *dealer; // on rank 0 only
 } Farm;
 
 // The time between a rank's reports that keeps rank 0 well within what it can serve.

@@ -1,5 +1,6 @@
 // The worker threads of one rank, and the points that they have been given. Only the main thread calls these.
 #pragma once
+#include "driver/farm/sharing/memo.h"
 #include "driver/job/space/space.h"
 #include "driver/store/rows/row.h"
 #include "driver/store/rows/shard.h"
@@ -11,7 +12,13 @@ typedef struct {
   Shard shard; // ranges count its rows
   uint32_t threads;
   double pace_seconds; // for how long it may get no new points
+  Memo *memo;          // of this rank; NULL if each point is to be simulated
 } Work;
+
+typedef struct {
+  uint64_t points;
+  uint64_t simulations; // that are new. Points which share one cost next to nothing
+} Demand;
 
 typedef struct Pool Pool;
 
@@ -21,8 +28,8 @@ bool pool_count_threads(const char *flag, uint32_t cpus, uint32_t *threads, Erro
 Pool *pool_start(const Work *work, Error *error);
 void pool_give(Pool *pool, Range range);
 // Appends the finished records to `records`, and an empty one for each range that the pool hands back.
-// Gives the number of points that it wants next.
-uint64_t pool_collect(Pool *pool, Bytes *records);
+// Gives what it wants next.
+Demand pool_collect(Pool *pool, Bytes *records);
 // Whether a worker is idle with nothing to take.
 bool pool_is_starved(Pool *pool);
 // Waits until a worker has news, but at most this long.

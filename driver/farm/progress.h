@@ -12,6 +12,7 @@ typedef struct {
   uint64_t done;    // points with a row
   uint64_t resumed; // points whose rows came from earlier runs
   uint64_t outcomes[STATUS_FAILED + 1]; // of this run's rows, how many have each status
+  uint64_t simulations;                 // that this run has made, if it shares them
   uint64_t reports;                     // from other ranks
   double start_seconds;
   double row_seconds;  // when the last row came

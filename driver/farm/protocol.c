@@ -5,7 +5,9 @@
 void protocol_write_report(Report report, Bytes *message) {
   message->size = 0;
   bytes_add_number(message, report.kind);
-  bytes_add_number(message, report.wanted);
+  bytes_add_number(message, report.wanted.points);
+  bytes_add_number(message, report.wanted.simulations);
+  bytes_add_number(message, report.simulations);
   bytes_add_text(message, report.failure);
   bytes_add(message, report.records.at, cursor_left(report.records));
 }
@@ -13,7 +15,9 @@ void protocol_write_report(Report report, Bytes *message) {
 Report protocol_read_report(const Bytes *message) {
   Report report = {.records = bytes_cursor(message)};
   report.kind = (ReportKind)cursor_number(&report.records);
-  report.wanted = cursor_number(&report.records);
+  report.wanted.points = cursor_number(&report.records);
+  report.wanted.simulations = cursor_number(&report.records);
+  report.simulations = cursor_number(&report.records);
   report.failure = cursor_text(&report.records);
   return report;
 }

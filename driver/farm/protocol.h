@@ -1,14 +1,15 @@
 // The two messages of the farm. A rank sends reports, and rank 0 answers each but the last with a grant.
 #pragma once
-#include "driver/store/rows/row.h"
+#include "driver/farm/pool.h"
 
 typedef enum { REPORT_WORKING, REPORT_STOPPING, REPORT_LAST } ReportKind;
 
 typedef struct {
   ReportKind kind;
-  uint64_t wanted;     // points
-  const char *failure; // or empty
-  ByteCursor records;  // finished rows, and points that are handed back
+  Demand wanted;
+  const char *failure;  // or empty
+  ByteCursor records;   // finished rows, and points that are handed back
+  uint64_t simulations; // that it has run since its last report, if it shares them
 } Report;
 
 // So few that a grant goes out without waiting for its receiver.

@@ -79,6 +79,14 @@ static bool match_hash(const Results *results, Sha256 *hash, const char *stored,
   return !strcmp(hex, stored) || error_at(error, results->path, 0, "%s, so the file was changed or damaged", complaint);
 }
 
+bool checksums_hash_job(const Provenance *provenance, char hex[SHA256_HEX_SIZE], Error *error) {
+  Sha256 hash;
+  if (!sha256_begin(&hash)) return error_memory(error);
+  hash_job(provenance, &hash);
+  sha256_end(&hash, hex);
+  return true;
+}
+
 bool checksums_check_provenance(const Provenance *provenance, Error *error) {
   const Results *results = provenance->results;
   for (size_t i = 0; i < provenance->workload_count; i++)

@@ -6,6 +6,8 @@
 bool checksums_check_job(const Results *results, Error *error);
 // Like checksums_check_job, with the job as `provenance` has it.
 bool checksums_check_provenance(const Provenance *provenance, Error *error);
+// What job_sha256 is for this job, these archs and these workloads.
+bool checksums_hash_job(const Provenance *provenance, char hex[SHA256_HEX_SIZE], Error *error);
 // Reads every value of /points and /parts.
 bool checksums_check_rows(const Results *results, Error *error);
 // Like checksums_check_rows, but it fails only if the rows cannot be read.

@@ -9,22 +9,30 @@ static bool fail_damaged(const Provenance *provenance, const char *part, Error *
   return error_at(error, provenance->results->path, 0, "the file is damaged: 'provenance/%s' is incomplete", part);
 }
 
+void provenance_take_workloads(Arena *arena, const Table *workloads, Provenance *provenance) {
+  provenance->workload_count = workloads->row_count;
+  provenance->workloads = arena_alloc(arena, workloads->row_count, sizeof(StoredWorkload));
+  for (size_t row = 0; row < workloads->row_count; row++) {
+    const char *sha256 = table_word(workloads, "sha256", row);
+    provenance->workloads[row] = (StoredWorkload){.name = table_word(workloads, "workload", row),
+                                                  .sha256 = sha256 ? sha256 : "",
+                                                  .decoder = table_word(workloads, "decoder", row),
+                                                  .copies_sha256 = table_word(workloads, "copies_sha256", row),
+                                                  .text = table_word(workloads, "text", row)};
+  }
+}
+
 bool provenance_read(const Results *results, Provenance *provenance, Error *error) {
   Table workloads;
   *provenance = (Provenance){.results = results, .job = results_job(results, error)};
   if (!provenance->job || !results_read_table(results, "provenance/archs", &provenance->archs, error) ||
       !results_read_table(results, "provenance/workloads", &workloads, error))
     return false;
-  provenance->workload_count = workloads.row_count;
-  provenance->workloads = arena_alloc(results->arena, workloads.row_count, sizeof(StoredWorkload));
+  provenance_take_workloads(results->arena, &workloads, provenance);
   for (size_t row = 0; row < workloads.row_count; row++) {
-    StoredWorkload stored = {.name = table_word(&workloads, "workload", row),
-                             .sha256 = table_word(&workloads, "sha256", row),
-                             .decoder = table_word(&workloads, "decoder", row),
-                             .copies_sha256 = table_word(&workloads, "copies_sha256", row),
-                             .text = table_word(&workloads, "text", row)};
-    if (!stored.name || !stored.sha256) return fail_damaged(provenance, "workloads", error);
-    provenance->workloads[row] = stored;
+    const StoredWorkload *stored = &provenance->workloads[row];
+    bool may_lack_hash = results->shard_count > 1 && !stored->text;
+    if (!stored->name || (!*stored->sha256 && !may_lack_hash)) return fail_damaged(provenance, "workloads", error);
   }
   return true;
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
   const char *name;
-  const char *sha256;
+  const char *sha256;        // empty for a trace that a shard does not run
   const char *decoder;       // that read a trace; NULL for a written kernel, and in a file of release 0.2
   const char *copies_sha256; // NULL if it has no copies from the host, and in a file of release 0.2
   const char *text;          // of a written kernel; NULL for a trace
@@ -23,6 +23,8 @@ typedef struct {
 } Provenance;
 
 bool provenance_read(const Results *results, Provenance *provenance, Error *error);
+// Fills `workloads` from a table like /provenance/workloads, without checking it.
+void provenance_take_workloads(Arena *arena, const Table *workloads, Provenance *provenance);
 // A parameter that is newer than the file has its default.
 bool provenance_read_arch(const Provenance *provenance, size_t row, Arch *arch, Error *error);
 // Fills a job that opens no file; the caller opens the workloads of `supplied`.

@@ -1,5 +1,5 @@
 # Point and what it needs are part of `sim`, which the program links statically.
-target_sources(sim PRIVATE mix.c outcome.c point.c)
+target_sources(sim PRIVATE mix.c needs.c outcome.c point.c reduction.c)
 
 # libwarpfarm.so: the simulator behind warpfarm.h, without MPI and HDF5. It exports nothing but what that header names.
 add_library(library SHARED wf_open.c wf_point.c wf_result.c)

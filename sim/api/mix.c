@@ -71,3 +71,23 @@ bool mix_check(const Mix *mix, Binding binding, Value value, Error *error) {
   }
   return true;
 }
+
+// The copies before a launch that is left out go to the next that is chosen.
+Program app_choose_launches(const App *app, Arena *arena, Program whole) {
+  if (!app->launches) return whole;
+  Program program = whole;
+  Kernel *chosen = arena_alloc(arena, app->launch_count, sizeof *chosen);
+  const HostCopy *copies = whole.launches->copies;
+  for (size_t i = 0; i < app->launch_count; i++) {
+    chosen[i] = whole.launches[app->launches[i] - 1];
+    chosen[i].chosen_number = (uint32_t)app->launches[i];
+    program.touched_pages = chosen[i].touched_pages;
+    if (!copies) continue;
+    chosen[i].copy_count += (size_t)(chosen[i].copies - copies);
+    chosen[i].copies = copies;
+    copies += chosen[i].copy_count;
+  }
+  program.launches = chosen;
+  program.count = app->launch_count;
+  return program;
+}

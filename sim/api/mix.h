@@ -4,6 +4,7 @@
 // that name, and the machine's otherwise. A kernel's value goes to every kernel that has the name, and without a value
 // each keeps its own default. A mix is constant once it is made, so threads share it.
 #pragma once
+#include "sim/api/needs.h"
 #include "sim/base/value.h"
 #include "sim/engine/simulate.h"
 #include "sim/workload/workload.h"
@@ -14,7 +15,8 @@ typedef struct {
   const Workload *workload;
   const uint64_t *launches; // the chosen ones, counted from 1 and rising; NULL means all
   size_t launch_count;
-  uint32_t sms; // its own limit, in place of sms_per_app; or 0
+  uint32_t sms;       // its own limit, in place of sms_per_app; or 0
+  const Needs *needs; // of the chosen launches of a trace, if they have been worked out; or NULL
 } App;
 
 typedef struct {
@@ -58,3 +60,12 @@ static inline Value mix_default(const Mix *mix, const KernelParam *param) { retu
 static inline uint64_t app_launch_number(const App *app, size_t index) {
   return app->launches ? app->launches[index] : index + 1;
 }
+
+// The SMs that the application may use.
+static inline uint64_t app_sms(const App *app, const Machine *machine) {
+  if (!app->sms) return machine_sms_per_app(machine);
+  return app->sms < machine->sms ? app->sms : (uint64_t)machine->sms;
+}
+
+// The chosen launches of a program, which is that of the application's workload.
+Program app_choose_launches(const App *app, Arena *arena, Program whole);

@@ -13,17 +13,39 @@ static Result infeasible(Reason reason, const Error *why) {
   return (Result){.status = STATUS_INFEASIBLE, .reason = reason, .why = *why};
 }
 
-bool point_run(const Point *point, const Options *options, Outcome *outcome, Error *error) {
+bool outcome_build(const Point *point, Outcome *outcome, Error *error) {
   *outcome = (Outcome){.point = point};
   Error why;
-  if (!arena_guard(&outcome->arena, build, outcome, &why)) {
-    outcome->result = infeasible(REASON_KERNEL, &why);
-    return !why.out_of_memory || error_memory(error);
-  }
+  if (arena_guard(&outcome->arena, build, outcome, &why)) return true;
+  outcome->result = infeasible(REASON_KERNEL, &why);
+  return !why.out_of_memory || error_memory(error);
+}
+
+bool outcome_simulate(Outcome *outcome, const Options *options, Error *error) {
+  if (outcome->result.status != STATUS_OK) return true;
   Options with_parts = options ? *options : (Options){0};
   with_parts.parts = outcome->parts;
-  return simulate_together(&point->machine, outcome->built.programs, outcome->built.count, &with_parts,
+  return simulate_together(&outcome->point->machine, outcome->built.programs, outcome->built.count, &with_parts,
                            &outcome->result, error);
+}
+
+bool point_run(const Point *point, const Options *options, Outcome *outcome, Error *error) {
+  return outcome_build(point, outcome, error) && outcome_simulate(outcome, options, error);
+}
+
+// The capacity of a unit that did no work may be another machine's, but its busy share is 0 either way.
+void outcome_adopt(Outcome *outcome) {
+  const Machine *machine = &outcome->point->machine;
+  Result *result = &outcome->result;
+  if (result->status != STATUS_OK) return;
+  Part *part = outcome->parts;
+  for (const Program *program = outcome->built.programs; part < outcome->parts + outcome->built.launches; program++)
+    for (size_t i = 0; i < program->count; i++) part++->kernel = program->launches[i].name;
+  const Kernel *longest = outcome_longest_kernel(outcome);
+  uint64_t sms = app_sms(&outcome->point->mix->apps[result->longest_application], machine);
+  result->occupancy =
+      occupancy_compute(machine, longest->warps, longest->registers, longest->shared_bytes, &result->why);
+  result->waves = occupancy_waves(&result->occupancy, outcome_longest_blocks(outcome), sms);
 }
 
 void outcome_refuse(const Point *point, Reason reason, const Error *why, Outcome *outcome) {

@@ -14,6 +14,12 @@ typedef struct {
 // False if there is no result, since memory ran out or `stop` was set. Free the outcome in either case.
 // `options` may be NULL, and its `parts` are not used.
 bool point_run(const Point *point, const Options *options, Outcome *outcome, Error *error);
+// The two halves of point_run. After the first, the status is ok unless a kernel has refused its values.
+bool outcome_build(const Point *point, Outcome *outcome, Error *error);
+bool outcome_simulate(Outcome *outcome, const Options *options, Error *error);
+// In place of the second half, the caller may copy in the result and the parts of a point with the same key
+// (reduction.h). This then makes them the point's own.
+void outcome_adopt(Outcome *outcome);
 // The outcome of a point that never reaches the engine.
 void outcome_refuse(const Point *point, Reason reason, const Error *why, Outcome *outcome);
 void outcome_free(Outcome *outcome);

@@ -51,8 +51,7 @@ bool point_set_text(Point *point, const char *name, const char *text, Error *err
   return point_set(point, binding, value, error);
 }
 
-// Fills a value for each parameter of the workload, which is missing where the kernel keeps its default.
-static void gather_values(const Point *point, const Workload *workload, Value *values) {
+void point_kernel_values(const Point *point, const Workload *workload, Value *values) {
   for (size_t i = 0; i < workload->param_count; i++) {
     values[i] = (Value){.kind = VALUE_MISSING};
     for (const KernelSetting *set = point->settings; set < point->settings + point->setting_count; set++)
@@ -60,28 +59,12 @@ static void gather_values(const Point *point, const Workload *workload, Value *v
   }
 }
 
-// The copies before a launch that is left out go to the next that is chosen.
-static void choose_launches(const App *app, Arena *arena, Program *program) {
-  Kernel *chosen = arena_alloc(arena, app->launch_count, sizeof *chosen);
-  const HostCopy *copies = program->launches->copies;
-  for (size_t i = 0; i < app->launch_count; i++) {
-    chosen[i] = program->launches[app->launches[i] - 1];
-    chosen[i].chosen_number = (uint32_t)app->launches[i];
-    program->touched_pages = chosen[i].touched_pages;
-    if (!copies) continue;
-    chosen[i].copy_count += (size_t)(chosen[i].copies - copies);
-    chosen[i].copies = copies;
-    copies += chosen[i].copy_count;
-  }
-  program->launches = chosen;
-  program->count = app->launch_count;
-}
-
-static bool build_app(const Point *point, const App *app, Arena *arena, Program *program, Error *error) {
+bool point_build_app(const Point *point, size_t index, Arena *arena, Program *program, Error *error) {
+  const App *app = &point->mix->apps[index];
   Value values[app->workload->param_count + 1];
-  gather_values(point, app->workload, values);
+  point_kernel_values(point, app->workload, values);
   if (!workload_build(app->workload, values, arena, program, error)) return mix_blame(point->mix, app, error);
-  if (app->launches) choose_launches(app, arena, program);
+  *program = app_choose_launches(app, arena, *program);
   program->sms = app->sms;
   return true;
 }
@@ -91,7 +74,7 @@ bool point_build(const Point *point, Arena *arena, Programs *built, Error *error
   built->launches = 0;
   for (built->count = 0; built->count < mix->app_count; built->count++) {
     Program *program = &built->programs[built->count];
-    if (!build_app(point, &mix->apps[built->count], arena, program, error)) return false;
+    if (!point_build_app(point, built->count, arena, program, error)) return false;
     built->launches += program->count;
   }
   return true;

@@ -29,6 +29,8 @@ bool point_set(Point *point, Binding binding, Value value, Error *error);
 bool point_set_text(Point *point, const char *name, const char *text, Error *error);
 // point_set for a value that mix_check has passed. A sweep checks each value once, and assigns it to many points.
 void point_assign(Point *point, Binding binding, Value value);
+// Fills a value for each parameter of one of its workloads, which is missing where the kernel keeps its default.
+void point_kernel_values(const Point *point, const Workload *workload, Value *values);
 
 // The decoded code of a point.
 typedef struct {
@@ -37,5 +39,6 @@ typedef struct {
   size_t launches; // of all programs together
 } Programs;
 
-// Fails if a kernel refuses its values.
+// These fail if a kernel refuses its values.
+bool point_build_app(const Point *point, size_t index, Arena *arena, Program *program, Error *error);
 bool point_build(const Point *point, Arena *arena, Programs *built, Error *error);

@@ -17,3 +17,8 @@ typedef struct {
 // If no block fits, `why` says what it needs and what the machine has.
 Occupancy occupancy_compute(const Machine *machine, uint32_t warps, uint32_t registers, uint32_t shared_bytes,
                             Error *why);
+
+// A grid's blocks, over those that so many SMs hold at once.
+static inline double occupancy_waves(const Occupancy *fit, uint32_t blocks, uint64_t sms) {
+  return blocks / ((double)sms * fit->blocks);
+}

@@ -19,6 +19,7 @@ static const char FOLDER[] = "capacity.journal";
 
 static Arena arena;
 static Error error;
+static Memo memo;
 
 static void require(bool ok) {
   if (!ok) exit((int)command_fail(EXIT_ERROR, &error));
@@ -40,7 +41,7 @@ static void flood(const Farm *farm, uint64_t wanted) {
   Bytes rows = {0}, records = {0}, message = {0};
   for (uint64_t i = 0; i < wanted; i++) require(compute_row(farm->work.space, 0, NULL, &rows, &error));
   size_t row_bytes = rows.size / wanted;
-  protocol_write_report((Report){REPORT_WORKING, wanted, "", {0}}, &message);
+  protocol_write_report((Report){.kind = REPORT_WORKING, .wanted = {wanted, wanted}, .failure = ""}, &message);
   for (int i = 0; i < UNDER_WAY; i++) ranks_send(0, &message);
   for (int under_way = UNDER_WAY; under_way;) {
     Grant grant;
@@ -51,7 +52,7 @@ static void flood(const Farm *farm, uint64_t wanted) {
       record_add(&records, (RowRecord){grant.ranges[i], {rows.data, rows.data + grant.ranges[i].count * row_bytes}});
     under_way -= grant.stop;
     ReportKind kind = under_way ? REPORT_WORKING : REPORT_LAST;
-    protocol_write_report((Report){kind, wanted, "", bytes_cursor(&records)}, &message);
+    protocol_write_report((Report){kind, {wanted, wanted}, "", bytes_cursor(&records), wanted}, &message);
     if (!grant.stop || !under_way) ranks_send(0, &message);
   }
   bytes_free(&rows);
@@ -60,7 +61,8 @@ static void flood(const Farm *farm, uint64_t wanted) {
 }
 
 // Gives the number of reports.
-static uint64_t lead(const Farm *farm) {
+static uint64_t lead(Farm *farm) {
+  farm->dealer = dealer_start(&farm->work, farm->ranks->count);
   const Space *space = farm->work.space;
   Resolved resolved;
   Journal journal;
@@ -71,12 +73,13 @@ static uint64_t lead(const Farm *farm) {
   progress.next_seconds = 1e300; // it prints nothing
   require(farm_lead(farm, &journal, journal.rows, &progress, &error));
   journal_close(&journal);
+  dealer_free(farm->dealer);
   return progress.reports;
 }
 
 static void measure_flood(const Ranks *ranks, uint64_t rows) {
   uint64_t points = min64(rows * FLOOD_REPORTS, FLOOD_ROWS);
-  Farm farm = {ranks, {make_space(16, points), shard_whole(points), .threads = 0}};
+  Farm farm = {ranks, {make_space(16, points), shard_whole(points), .threads = 0, .memo = &memo}, NULL};
   if (ranks->rank) {
     flood(&farm, rows);
     return;
@@ -92,7 +95,8 @@ static void measure_pace(const Ranks *ranks, int pretended) {
   bytes_free(&row);
   ranks_share(ranks, &seconds, sizeof seconds);
   const Space *space = make_space((uint64_t)(TRIAL_LENGTH * POINT_SECONDS / seconds), PACED_POINTS);
-  Farm farm = {ranks, {space, shard_whole(PACED_POINTS), (uint32_t)ranks->rank, farm_pace_seconds(pretended)}};
+  Farm farm = {
+      ranks, {space, shard_whole(PACED_POINTS), (uint32_t)ranks->rank, farm_pace_seconds(pretended), &memo}, NULL};
   uint64_t reports = 0;
   double start = clock_seconds(),
          others = (double)clock_nanoseconds(CLOCK_PROCESS_CPUTIME_ID) / 1e9 - clock_cpu_seconds();
@@ -111,6 +115,7 @@ int main(int count, char **words) {
   if (setjmp(escape)) return EXIT_ERROR;
   arena.escape = &escape;
   Ranks ranks = ranks_start();
+  memo_start(&memo, 1);
   int64_t number;
   error_format(&error, "usage: mpirun -np 2 bench_capacity flood ROWS|pace RANKS");
   require(count == 3 && ranks.count == 2 && text_to_integer(words[2], &number) && number > 0 && number <= FLOOD_ROWS);

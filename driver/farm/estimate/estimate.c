@@ -5,6 +5,7 @@
 
 #include "driver/farm/estimate/estimate_point.h"
 #include "driver/farm/progress.h"
+#include "driver/farm/sharing/distinct.h"
 #include "driver/job/space/sample.h"
 #include "driver/process/clock.h"
 #include "driver/store/hdf5/hdf.h"
@@ -16,8 +17,9 @@
 
 enum { LEAST_POINTS = 5, MOST_POINTS = 256 };
 static const double BUDGET_SECONDS = 1, LONGEST_SECONDS = 2.5;
-static const double LEAST_HOURS = 0.001;  // that are worth printing
-static const double WRITE_SECONDS = 5e-6; // for a row
+static const double LEAST_HOURS = 0.001;   // that are worth printing
+static const double WRITE_SECONDS = 5e-6;  // for a row
+static const double SHARED_SECONDS = 4e-6; // for a row that needs no simulation of its own
 // What HDF5 adds for a column, for its index of chunks, and for each chunk.
 enum { COLUMN_BYTES = 830, INDEX_BYTES = 200, CHUNK_BYTES = 350 };
 // What HDF5 adds for a text.
@@ -33,18 +35,34 @@ typedef struct {
   uint64_t ended; // points that gave a row in their time
   double seconds; // of all timed points
   double longest_seconds;
+
+  // A simulation is drawn as often as it has points, so each draw counts for one over their number.
+  double simulations;
+  double simulation_seconds;
 } Trial;
 
-static bool time_points(const Space *space, Shard shard, Trial *trial, Error *error) {
+static bool weigh_simulation(const Space *space, uint64_t number, double seconds, Distinct *distinct, Trial *trial,
+                             Error *error) {
+  Reduction reduction;
+  if (!space_reduce(space, number, &distinct->reducer, &reduction, error)) return false;
+  if (!reduction.runs) return true;
+  double weight = 1 / (double)max64(1, map_get(&distinct->rows, reduction.key.low));
+  trial->simulations += weight;
+  trial->simulation_seconds += weight * seconds;
+  return true;
+}
+
+// `distinct` is NULL if points share nothing.
+static bool time_points(const Space *space, Shard shard, Distinct *distinct, Trial *trial, Error *error) {
   uint64_t rows = shard_rows(shard);
   double start = clock_cpu_seconds();
   while (trial->timed < min64(rows, MOST_POINTS) &&
          clock_cpu_seconds() - start < (trial->timed < LEAST_POINTS ? LONGEST_SECONDS : BUDGET_SECONDS)) {
     size_t size = trial->rows.size;
     double seconds;
-    if (!estimate_point(space, shard_point(shard, sample_shuffle(trial->timed++, rows, 0)), &trial->rows, &seconds,
-                        error))
-      return false;
+    uint64_t number = shard_point(shard, sample_shuffle(trial->timed++, rows, 0));
+    if (!estimate_point(space, number, &trial->rows, &seconds, error)) return false;
+    if (distinct && !weigh_simulation(space, number, seconds, distinct, trial, error)) return false;
     trial->ended += trial->rows.size > size;
     trial->seconds += seconds;
     trial->longest_seconds = fmax(trial->longest_seconds, seconds);
@@ -193,8 +211,23 @@ static void print_size(const Space *space, const Manifest *manifest, const Trial
   fputc('\n', out);
 }
 
-static void print_time(const Trial *trial, uint64_t left, FILE *out) {
-  double seconds = (double)left * (trial->timed ? trial->seconds / (double)trial->timed + WRITE_SECONDS : 0);
+static double seconds_per_row(const Trial *trial, const Distinct *distinct, uint64_t rows) {
+  if (!trial->timed) return 0;
+  if (!(trial->simulations > 0)) return trial->seconds / (double)trial->timed + WRITE_SECONDS;
+  double share = distinct->count / (double)rows;
+  return share * trial->simulation_seconds / trial->simulations + (1 - share) * SHARED_SECONDS + WRITE_SECONDS;
+}
+
+// A search has not chosen its designs yet.
+static void print_distinct(const Space *space, const Distinct *distinct, uint64_t rows, FILE *out) {
+  bool is_exact = distinct->looked_at == rows && !space->lattice;
+  fprintf(out, "sharing    %s%.0f distinct simulation%s", is_exact ? "" : "about ", distinct->count,
+          distinct->count == 1 ? "" : "s");
+  if (distinct->looked_at < rows) fprintf(out, ", going by %" PRIu64 " points", distinct->looked_at);
+  fputc('\n', out);
+}
+
+static void print_time(const Trial *trial, double seconds, FILE *out) {
   double hours = seconds / 3600;
   Error line;
   double shown = fmax(hours, LEAST_HOURS);
@@ -210,13 +243,18 @@ static void print_time(const Trial *trial, uint64_t left, FILE *out) {
   fprintf(out, "time       %s\n", line.message);
 }
 
-bool estimate_print(const Space *space, const Manifest *manifest, uint64_t left, FILE *out, Error *error) {
+bool estimate_print(const Space *space, const Manifest *manifest, uint64_t left, bool shares, FILE *out, Error *error) {
+  uint64_t rows = shard_rows(manifest->shard);
   Trial trial = {0};
-  bool ok = time_points(space, manifest->shard, &trial, error);
+  Distinct distinct = {0};
+  bool ok = (!shares || distinct_count(space, manifest->shard, &distinct, error)) &&
+            time_points(space, manifest->shard, shares ? &distinct : NULL, &trial, error);
   if (ok) {
+    if (shares) print_distinct(space, &distinct, rows, out);
     print_size(space, manifest, &trial, out);
-    print_time(&trial, left, out);
+    print_time(&trial, (double)left * seconds_per_row(&trial, &distinct, rows), out);
   }
+  distinct_free(&distinct);
   bytes_free(&trial.rows);
   return ok;
 }

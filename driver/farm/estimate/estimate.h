@@ -2,5 +2,6 @@
 #pragma once
 #include "driver/store/rows/manifest.h"
 
-// Prints the size of the file, and the core-hours of `left` of the manifest's rows.
-bool estimate_print(const Space *space, const Manifest *manifest, uint64_t left, FILE *out, Error *error);
+// Prints the size of the file, and the core-hours of `left` of the manifest's rows. If points share simulations, it
+// also prints how many there are.
+bool estimate_print(const Space *space, const Manifest *manifest, uint64_t left, bool shares, FILE *out, Error *error);

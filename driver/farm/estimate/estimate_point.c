@@ -96,18 +96,16 @@ static bool probe(Machine machine, const Programs *built, double *seconds, Error
   return true;
 }
 
+// Loading is not timed, as a rank does it once for many points.
 bool estimate_point(const Space *space, uint64_t number, Bytes *rows, double *seconds, Error *error) {
+  Computation loaded;
+  if (!compute_begin(space, number, &loaded, error)) return false;
   set_timer(WHOLE_MICROSECONDS);
   double start = clock_cpu_seconds();
-  bool ended = compute_row(space, number, &time_is_up, rows, error);
+  bool ok = compute_row(space, number, &time_is_up, rows, error);
   *seconds = clock_cpu_seconds() - start;
   set_timer(0);
-  if (ended || error->out_of_memory) return ended;
-  Arena arena = arena_scratch(space->job->arena);
-  SpacePoint point;
-  Programs built;
-  space_point(space, number, &point);
-  bool ok = point_build(&point.point, &arena, &built, error) && probe(point.point.machine, &built, seconds, error);
-  arena_free(&arena);
+  if (!ok && !error->out_of_memory) ok = probe(loaded.point.point.machine, &loaded.outcome.built, seconds, error);
+  compute_end(&loaded);
   return ok;
 }

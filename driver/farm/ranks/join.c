@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { PROTOCOL_VERSION = 2 }; // raise it when a letter between ranks changes
+enum { PROTOCOL_VERSION = 3 }; // raise it when a letter between ranks changes
 enum { VERSION_BYTES = 256 };
 #define ADVICE "; all ranks must run the same warpfarm"
 

@@ -6,7 +6,7 @@
 typedef enum {
   MAIL_PULSE,     // says only that its sender is alive, and is not delivered
   MAIL_FARM,      // of ranks_send
-  MAIL_VOTE,      // to rank 0: the sender's error, or nothing
+  MAIL_VOTE,      // to rank 0: the sender's error, or nothing; or its part of ranks_join_bytes
   MAIL_SHARE,     // from rank 0
   MAIL_DISMISSAL, // from rank 0 to a rank that it has taken for lost
   MAIL_ROLL_CALL, // from rank 0 at the end, and back

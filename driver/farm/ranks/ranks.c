@@ -151,6 +151,20 @@ bool ranks_agree(const Ranks *ranks, bool ok, Error *error) {
   return ok;
 }
 
+void ranks_join_bytes(const Ranks *ranks, Bytes *bytes) {
+  if (ranks->rank) {
+    mail_send(0, MAIL_VOTE, bytes->data, bytes->size);
+  } else {
+    for (Answers answers = answers_start(ranks, MAIL_VOTE, watch_is_lost); answers_next(ranks, &answers);)
+      bytes_add(bytes, answers.letter.data, answers.letter.size);
+  }
+  size_t size = bytes->size;
+  ranks_share(ranks, &size, sizeof size);
+  bytes_extend(bytes, size - bytes->size);
+  guard_require(!bytes->failed);
+  ranks_share(ranks, bytes->data, size);
+}
+
 void ranks_share_heartbeat(const Ranks *ranks, const char *path) {
   char whole[PATH_MAX] = ""; // ranks may start in different folders
   if (ranks->count > 1 && path && !realpath(path, whole)) *whole = '\0';

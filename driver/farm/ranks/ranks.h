@@ -32,6 +32,8 @@ uint32_t ranks_own_cpus(void); // for a command that runs alone
 // Whether `ok` holds on all ranks. If not, each gets the error of the first rank that failed.
 bool ranks_agree(const Ranks *ranks, bool ok, Error *error);
 void ranks_share(const Ranks *ranks, void *data, size_t size); // from rank 0
+// Each rank gives its bytes, and gets those of all ranks that are not lost, in any order.
+void ranks_join_bytes(const Ranks *ranks, Bytes *bytes);
 // Rank 0 names a file that it changes twice a second, or NULL. A rank that cannot hear rank 0, but sees this file
 // change, knows that the fault is its own link's, and does not end the job.
 void ranks_share_heartbeat(const Ranks *ranks, const char *path);

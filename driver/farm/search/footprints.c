@@ -30,18 +30,28 @@ typedef struct {
   VECTOR(BlockFootprint) blocks;
 } Building;
 
+// A trace's needs are known, and it may not be loaded.
+static bool find_needs(Arena *arena, const Point *point, size_t index, Needs *needs, Error *error) {
+  const Needs *known = point->mix->apps[index].needs;
+  Program program;
+  if (!known && !point_build_app(point, index, arena, &program, error)) return false;
+  *needs = known ? *known : needs_of(arena, &program);
+  return true;
+}
+
 static bool find_blocks(Arena *arena, void *context, Error *error) {
   Building *building = context;
-  Programs built;
   Map seen = {0};
-  if (!point_build(building->point, arena, &built, error)) return false;
-  for (const Program *program = built.programs; program < built.programs + built.count; program++)
-    for (const Kernel *kernel = program->launches; kernel < program->launches + program->count; kernel++) {
-      BlockFootprint block = {kernel->warps, kernel->registers, kernel->shared_bytes};
+  for (size_t i = 0; i < building->point->mix->app_count; i++) {
+    Needs needs;
+    if (!find_needs(arena, building->point, i, &needs, error)) return false;
+    for (const LaunchShape *shape = needs.shapes; shape < needs.shapes + needs.shape_count; shape++) {
+      BlockFootprint block = {shape->warps, shape->registers, shape->shared_bytes};
       uint64_t *times_seen =
           map_slot(arena, &seen, mix64(mix64(mix64(block.warps) + block.registers) + block.shared_bytes));
       if (++*times_seen == 1) *VECTOR_ADD(arena, building->blocks, 1) = block;
     }
+  }
   return true;
 }
 

@@ -108,9 +108,9 @@ ExitStatus dry_run_print(Sweep *sweep) {
   bool can_be_timed;
   if (!print_variants(sweep, &can_be_timed, &error)) return command_fail(EXIT_BAD_INPUT, &error);
   fflush(stdout);
-  if (can_be_timed &&
-      !estimate_print(&sweep->space, &sweep->manifest,
-                      sweep->rows - min64(output->resumed + sweep->reused, sweep->rows), stdout, &error))
+  if (can_be_timed && !estimate_print(&sweep->space, &sweep->manifest,
+                                      sweep->rows - min64(output->resumed + sweep->reused, sweep->rows),
+                                      sweep->farm.work.memo, stdout, &error))
     return command_fail(EXIT_ERROR, &error);
   printf("%" PRIu64 " point%s\n", sweep->rows, sweep->rows == 1 ? "" : "s");
   return EXIT_DONE;

@@ -34,6 +34,13 @@ static ExitStatus report_error(Sweep *sweep, Error *error) {
 
 static bool may_go_on(void) { return !stop_requested(); }
 
+// Rows from the journal or from --reuse took none in this run.
+static const char *describe_simulations(const Sweep *sweep) {
+  uint64_t count = sweep->progress.simulations;
+  return arena_printf(sweep->output.arena, "%" PRIu64 " distinct simulation%s%s", count, count == 1 ? "" : "s",
+                      sweep->progress.resumed ? " in this run" : "");
+}
+
 static ExitStatus write_file(Sweep *sweep) {
   Output *output = &sweep->output;
   Error error;
@@ -43,8 +50,9 @@ static ExitStatus write_file(Sweep *sweep) {
     return stop_requested() ? report_stop(sweep) : report_error(sweep, &error);
   bool is_in_a_hurry = stop_requested();
   stop_set_deadline(INFINITY); // the result is there, so the status must not say otherwise
-  ExitStatus status =
-      output_report(output, arena_printf(output->arena, "in %.1f s", clock_seconds() - sweep->options.start_seconds));
+  const char *how = arena_printf(output->arena, "in %.1f s", clock_seconds() - sweep->options.start_seconds);
+  if (sweep->farm.work.memo) output->remark = describe_simulations(sweep);
+  ExitStatus status = output_report(output, how);
   if (sweep->space.lattice) summary_print(&sweep->search.history, stderr);
   if (!sweep->options.shard.count && !is_in_a_hurry)
     highlights_print(output->arena, output->path, sweep->space.lattice);
@@ -58,6 +66,10 @@ static ExitStatus print_rows(Sweep *sweep) {
   if (!sweep_read_rows(sweep, &points, &error)) return report_error(sweep, &error);
   printed_rows_write(sweep->space.job, &points, stdout);
   progress_print_notes(&sweep->progress);
+  const Progress *progress = &sweep->progress;
+  if (sweep->farm.work.memo &&
+      progress->simulations < progress->outcomes[STATUS_OK] + progress->outcomes[STATUS_FAILED])
+    fprintf(stderr, "%" PRIu64 " points; %s\n", sweep->rows, describe_simulations(sweep));
   if (sweep->space.lattice) summary_print(&sweep->search.history, stderr);
   return sweep->progress.outcomes[STATUS_FAILED] ? EXIT_FAILED_ROWS : EXIT_DONE;
 }

@@ -3,9 +3,11 @@
 #include "driver/farm/sweep/sweep.h"
 
 #include "driver/farm/sweep/capturing.h"
+#include "driver/farm/sweep/checking.h"
 #include "driver/farm/sweep/rounds.h"
 #include "driver/process/clock.h"
 #include "driver/process/launcher.h"
+#include "driver/process/memory.h"
 #include "driver/store/output/run_log.h"
 #include "driver/store/overwrite.h"
 #include "sim/base/embedded.h"
@@ -24,30 +26,54 @@ static bool check_toolkit(Sweep *sweep, Error *error) {
   return sweep->options.is_dry;
 }
 
+// The rest is for the simulations, and for the traces that they run.
+static size_t trace_budget_bytes(const Sweep *sweep) {
+  enum { SHARES = 4 };
+  const Ranks *ranks = sweep->farm.ranks;
+  if (sweep->options.trace_bytes) return sweep->options.trace_bytes;
+  return memory_own_bytes((double)ranks->cpus / ranks->host_cpus) / SHARES;
+}
+
 static bool build_space(Sweep *sweep, const Job *job, Error *error) {
   if (job->search.budget && sweep->options.shard.count)
     return error_in(error, job->search.place,
                     "shards cannot search, as each round needs the rows of all rounds before it; run it as one job, on "
                     "any number of ranks");
-  if (!space_build(job, &sweep->space, error) || !resolved_make(&sweep->space, &sweep->resolved, error)) return false;
+  if (!space_build_shelved(job, trace_budget_bytes(sweep), &sweep->space, error) ||
+      !resolved_make(&sweep->space, &sweep->resolved, error))
+    return false;
   if (!check_toolkit(sweep, error)) return false;
-  if (job->search.budget && leads(sweep) && !search_open(&sweep->search, &sweep->space, error)) return false;
   Shard shard = sweep->options.shard.count ? sweep->options.shard : shard_whole(0);
   shard.job_points = sweep->space.count;
   sweep->rows = shard_rows(shard);
   sweep->farm.work = (Work){.space = &sweep->space,
                             .shard = shard,
                             .threads = sweep->options.threads,
-                            .pace_seconds = farm_pace_seconds(sweep->farm.ranks->count)};
+                            .pace_seconds = farm_pace_seconds(sweep->farm.ranks->count),
+                            .memo = sweep->options.shares_nothing ? NULL : &sweep->memo};
+  memo_start(&sweep->memo, sweep->options.threads);
+  if (leads(sweep)) sweep->farm.dealer = dealer_start(&sweep->farm.work, sweep->farm.ranks->count);
   return true;
 }
 
-// Hosts may see different files under one path.
+// What has had to wait until the traces were checked.
+static bool complete_space(Sweep *sweep, Error *error) {
+  Space *space = &sweep->space;
+  if (space->inputs.shelf) {
+    if (!inputs_check_partners(&space->inputs, error) || !resolved_hash(space, &sweep->resolved, error)) return false;
+    space_warn_of_streams(space);
+  }
+  return !space->lattice || search_open(&sweep->search, space, error);
+}
+
+// Hosts may see different files under one path. A trace is compared when a rank loads it.
 static bool check_same_job(const Sweep *sweep, Error *error) {
   Shard shard = sweep->farm.work.shard;
+  const Shelf *shelf = sweep->space.inputs.shelf;
   char own[2 * SHA256_HEX_SIZE] = "";
   char first[sizeof own];
-  snprintf(own, sizeof own, "%s%" PRIu64 "/%" PRIu64, sweep->resolved.sha256, shard.index, shard.count);
+  snprintf(own, sizeof own, "%s%" PRIu64 "/%" PRIu64 " %zu", sweep->resolved.sha256, shard.index, shard.count,
+           shelf ? shelf->traces.count : 0);
   memcpy(first, own, sizeof own);
   ranks_share(sweep->farm.ranks, first, sizeof first);
   return !strcmp(own, first) || error_set(error, "the job or its files differ from those of rank 0");
@@ -79,15 +105,16 @@ bool sweep_open(Sweep *sweep, const Ranks *ranks, const Job *job, const SweepOpt
   sweep->farm.ranks = ranks;
   sweep->output = (Output){.arena = job->arena, .path = options->output, .manifest = &sweep->manifest};
   return ranks_agree(ranks, build_space(sweep, job, error), error) &&
-         ranks_agree(ranks, check_same_job(sweep, error), error) &&
-         ranks_agree(ranks, !leads(sweep) || check_files(sweep, error), error);
+         ranks_agree(ranks, check_same_job(sweep, error), error) && checking_run(sweep, error) &&
+         ranks_agree(ranks, !leads(sweep) || (complete_space(sweep, error) && check_files(sweep, error)), error);
 }
 
 static void log_workloads(FILE *log, const Inputs *inputs) {
   for (size_t i = 0; i < inputs->sources.count; i++) {
     const WorkloadSource *source = &inputs->sources.items[i];
     run_log_line(log, "workload %s is %s", source->name, source->path);
-    if (!source->workload->text && !source->cuda) run_log_trace(log, source->workload->sha256, source->path);
+    if (!source->workload->text && !source->cuda && *source->workload->sha256)
+      run_log_trace(log, source->workload->sha256, source->path);
   }
 }
 
@@ -194,5 +221,7 @@ bool sweep_read_rows(Sweep *sweep, Table *points, Error *error) {
 void sweep_close(Sweep *sweep) {
   output_close(&sweep->output);
   if (sweep->reuses) reuse_close(&sweep->reuse);
+  dealer_free(sweep->farm.dealer);
+  memo_free(&sweep->memo);
   space_close(&sweep->space);
 }

@@ -18,6 +18,8 @@ typedef struct {
   Shard shard;          // its index and count; zeroed for the whole job
   uint32_t threads;     // of this rank
   bool force;           // discard an output or a journal that is in the way
+  bool shares_nothing;  // each point gets a simulation of its own
+  size_t trace_bytes;   // that a rank keeps of traces which it is not running; 0 means its share of the host
   bool is_dry;          // it will be opened, but not begun
   double start_seconds; // by clock_seconds, for the times that are reported
   double stop_seconds;  // by clock_seconds, when --stop-after ends it; or INFINITY
@@ -29,6 +31,7 @@ typedef struct {
   Space space;
   Resolved resolved;
   Farm farm;
+  Memo memo;
   uint64_t rows; // of this shard
 
   // On rank 0 only.

@@ -31,7 +31,7 @@ static const char *copies_of(const StoredWorkload *stored) {
 static bool is_of_another_decoder(const StoredWorkload *stored) {
   char own[DECODER_VERSION_SIZE];
   decoder_version(own);
-  return !stored->text && strcmp(decoder_of(stored), own) != 0;
+  return !stored->text && *stored->sha256 && strcmp(decoder_of(stored), own) != 0;
 }
 
 // The launches at which the stored hashes may end, each once. UINT64_MAX stands for the whole trace.
@@ -202,9 +202,10 @@ static bool open_trace(WorkloadSearch *search, const StoredWorkload *wanted, Err
 
 static bool open_stored(WorkloadSearch *search, size_t index, Error *error) {
   const StoredWorkload *stored = &search->provenance->workloads[index];
-  if (!stored->text && !stored->is_cuda_source) return open_trace(search, stored, error);
+  if (!stored->text && !stored->is_cuda_source && *stored->sha256) return open_trace(search, stored, error);
   Workload *workload = add_workload(search);
   *slot(search, index) = workload;
+  if (!*stored->sha256) return true; // no row of this shard has it
   if (stored->is_cuda_source) return snprintf(workload->sha256, sizeof workload->sha256, "%s", stored->sha256), true;
   return workload_open_text(workload, stored->name, stored->text, error) ||
          error_locate(error, search->provenance->results->path, 0);

@@ -17,6 +17,8 @@ bool inputs_load(const Job *job, Inputs *inputs, Error *error) {
 void inputs_close(Inputs *inputs) {
   for (size_t i = 0; i < inputs->opened.count; i++) workload_close(inputs->opened.items[i]);
   inputs->opened.count = 0;
+  shelf_close(inputs->shelf);
+  inputs->shelf = NULL;
 }
 
 const Workload *inputs_supplied_workload(const Job *job, const char *path) {

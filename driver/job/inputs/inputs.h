@@ -1,6 +1,7 @@
 // The workloads and archs of a job, found, named and read. Each is read once, however often the job names it.
 #pragma once
 #include "driver/capture/source/cuda_source.h"
+#include "driver/job/inputs/shelf.h"
 #include "driver/job/job.h"
 #include "sim/api/mix.h"
 
@@ -45,7 +46,9 @@ typedef struct {
   uint32_t *row_workloads; // for each row of `points`, if that has a column `workload`; or NULL
   uint32_t *row_archs;     // for each row of `points`, if that has a column `arch`; or NULL
   VECTOR(Workload *) opened;
-  Words paths; // of all that the job names, and of its own files
+  size_t trace_budget_bytes; // if it is set before inputs_load, traces are not read, but go on a shelf with this budget
+  Shelf *shelf;              // NULL if none has
+  Words paths;               // of all that the job names, and of its own files
   Words warnings;
 
   // Set if any application is a CUDA source.
@@ -56,4 +59,6 @@ typedef struct {
 
 // Start from a zeroed Inputs, and close it also after a failure.
 bool inputs_load(const Job *job, Inputs *inputs, Error *error);
+// Whether applications of one name have one content. With a shelf, that is known only once its traces are checked.
+bool inputs_check_partners(const Inputs *inputs, Error *error);
 void inputs_close(Inputs *inputs);

@@ -54,9 +54,13 @@ bool launches_check(const Values *launches, size_t count, Error *error) {
 }
 
 bool launches_choose(Arena *arena, const Values *launches, App *app, Error *error) {
-  if (!launches->count) return true;
   const Workload *workload = app->workload;
   size_t count = workload->is_cuda_source ? LAUNCH_COUNT_LIMIT : workload->source ? 1 : workload->program.count;
+  return launches_choose_among(arena, launches, count, app, error);
+}
+
+bool launches_choose_among(Arena *arena, const Values *launches, size_t count, App *app, Error *error) {
+  if (!launches->count) return true;
   if (!launches_check(launches, count, error)) return false;
   uint64_t *numbers = arena_alloc(arena, launches->count, sizeof *numbers);
   for (uint64_t i = 0; i < launches->count; i++) numbers[i] = (uint64_t)values_at(launches, i).integer;

@@ -18,3 +18,5 @@ bool launches_open(Workload *workload, const char *path, const LaunchLists *list
 bool launches_open_hashing_all(Workload *workload, const char *path, const LaunchLists *lists, Error *error);
 // Checks the list against the application's workload, and gives the application those launches.
 bool launches_choose(Arena *arena, const Values *launches, App *app, Error *error);
+// The same for a workload of `count` launches, which need not be loaded.
+bool launches_choose_among(Arena *arena, const Values *launches, size_t count, App *app, Error *error);

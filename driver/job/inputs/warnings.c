@@ -111,6 +111,7 @@ bool warnings_of_waits(const Outcome *outcome, Error *warning) {
 
 static bool has_several_streams(const App *app) {
   const Program *program = &app->workload->program;
+  if (app->needs) return app->needs->traits & IF_STREAMS;
   if (!app->launches) return program_has_several_streams(program);
   for (size_t i = 1; i < app->launch_count && program->count; i++)
     if (program->launches[app->launches[i] - 1].cuda_stream != program->launches[*app->launches - 1].cuda_stream)

@@ -178,7 +178,7 @@ static void write_job(const Space *space, FILE *out) {
 
 static void hash_text(Sha256 *hash, const char *text) { sha256_add(hash, text, strlen(text) + 1); }
 
-static bool hash_job(const Space *space, Resolved *resolved, Error *error) {
+bool resolved_hash(const Space *space, Resolved *resolved, Error *error) {
   Sha256 hash;
   char buffer[VALUE_TEXT_SIZE];
   if (!sha256_begin(&hash)) return error_memory(error);
@@ -206,5 +206,5 @@ bool resolved_make(const Space *space, Resolved *resolved, Error *error) {
   ok &= !fclose(out);
   if (ok) resolved->text = memcpy(arena_alloc(space->job->arena, size + 1, 1), text, size);
   free(text);
-  return ok ? hash_job(space, resolved, error) : error_memory(error);
+  return ok ? resolved_hash(space, resolved, error) : error_memory(error);
 }

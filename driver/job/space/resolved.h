@@ -8,6 +8,8 @@ typedef struct {
 } Resolved;
 
 bool resolved_make(const Space *space, Resolved *resolved, Error *error);
+// Works the hash out again, once more traces have theirs. One that has none counts with an empty hash.
+bool resolved_hash(const Space *space, Resolved *resolved, Error *error);
 
 typedef struct {
   const char *name;

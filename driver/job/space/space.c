@@ -18,12 +18,20 @@ bool space_serialises_streams(const Space *space) {
   return false;
 }
 
-bool space_build(const Job *job, Space *space, Error *error) {
+void space_warn_of_streams(Space *space) {
+  Inputs *inputs = &space->inputs;
+  if (space_serialises_streams(space))
+    warnings_add_streams(space->job->arena, &inputs->warnings, inputs->workloads.items, inputs->workloads.count);
+}
+
+bool space_build(const Job *job, Space *space, Error *error) { return space_build_shelved(job, 0, space, error); }
+
+bool space_build_shelved(const Job *job, size_t trace_budget_bytes, Space *space, Error *error) {
   *space = (Space){.job = job, .designs = table_find(&job->points.table, "design")};
   Inputs *inputs = &space->inputs;
+  inputs->trace_budget_bytes = trace_budget_bytes;
   if (!inputs_load(job, inputs, error) || !variables_bind(job, inputs, &space->variables, error)) return false;
-  if (space_serialises_streams(space))
-    warnings_add_streams(job->arena, &inputs->warnings, inputs->workloads.items, inputs->workloads.count);
+  space_warn_of_streams(space);
   if (job->search.budget) return lattice_build(space, error);
   return candidates_count(space, error) && survey_run(space, error);
 }
@@ -58,6 +66,14 @@ uint32_t space_workload(const Space *space, uint64_t number) {
   return point.workload;
 }
 
+uint64_t space_stretch(const Space *space, uint64_t number) {
+  if (space->lattice) return number;
+  SpacePoint point;
+  uint64_t candidate = survey_candidate(space, number);
+  uint64_t draw = candidates_locate(space, candidate, &point);
+  return space->inputs.row_workloads ? candidate - draw : point.workload;
+}
+
 uint32_t space_round(const Space *space, uint64_t number) {
   return space->lattice ? space->lattice->rounds[number / space->inputs.workloads.count] : 0;
 }
@@ -73,11 +89,19 @@ void space_describe(const Space *space, const SpacePoint *point, Error *text) {
   }
 }
 
-bool space_run(const SpacePoint *point, const Options *options, Outcome *outcome, Error *error) {
-  if (point->in_range && point->variants == VARIANTS_READY) return point_run(&point->point, options, outcome, error);
+bool space_build_outcome(const SpacePoint *point, Outcome *outcome, Error *error) {
+  if (point->in_range && point->variants == VARIANTS_READY) return outcome_build(&point->point, outcome, error);
   outcome_refuse(&point->point, point->in_range ? REASON_KERNEL : REASON_RANGE, &point->why, outcome);
   if (point->variants == VARIANTS_ABSENT) *error = point->why;
   return point->variants != VARIANTS_ABSENT;
+}
+
+bool space_reduce(const Space *space, uint64_t number, Reducer *reducer, Reduction *reduction, Error *error) {
+  SpacePoint point;
+  space_point(space, number, &point);
+  *reduction = (Reduction){0};
+  return !point.in_range || point.variants != VARIANTS_READY ||
+         point_reduce(&point.point, NULL, reducer, reduction, error);
 }
 
 bool space_note_variants(Space *space, uint64_t number, PointNumbers *firsts, Error *error) {

@@ -5,6 +5,7 @@
 #include "driver/job/inputs/variants.h"
 #include "driver/job/space/variables.h"
 #include "sim/api/outcome.h"
+#include "sim/api/reduction.h"
 
 #define SPACE_LIMIT UINT64_C(1000000000)
 
@@ -39,18 +40,25 @@ typedef struct {
 
 // Loads the job's inputs and checks all that can be checked without running. Close it also after a failure.
 bool space_build(const Job *job, Space *space, Error *error);
+// The same, but traces go unread on a shelf (inputs/shelf.h), and must be checked before any of their points is used.
+bool space_build_shelved(const Job *job, size_t trace_budget_bytes, Space *space, Error *error);
 void space_close(Space *space);
 
 void space_point(const Space *space, uint64_t number, SpacePoint *point);
 uint32_t space_workload(const Space *space, uint64_t number); // much quicker than the whole point
 uint32_t space_round(const Space *space, uint64_t number);    // 0 unless the job searches
+// Points with the same value follow one another, and have one workload.
+uint64_t space_stretch(const Space *space, uint64_t number);
 // Appends what tells this point from the others, such as "chain, h100, sms=16".
 void space_describe(const Space *space, const SpacePoint *point, Error *text);
-// As point_run, but a point that is out of range, or whose variant has failed, is infeasible.
-bool space_run(const SpacePoint *point, const Options *options, Outcome *outcome, Error *error);
+// As outcome_build, but a point that is out of range, or whose variant has failed, is infeasible.
+bool space_build_outcome(const SpacePoint *point, Outcome *outcome, Error *error);
+// As point_reduce. It loads no trace.
+bool space_reduce(const Space *space, uint64_t number, Reducer *reducer, Reduction *reduction, Error *error);
 
 // Whether launches on different streams wait for one another, and the job does not seem to know.
 bool space_serialises_streams(const Space *space);
+void space_warn_of_streams(Space *space); // if so, and as far as its workloads are known
 
 typedef VECTOR(uint64_t) PointNumbers;
 

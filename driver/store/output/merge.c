@@ -5,6 +5,7 @@
 #include "driver/store/checksums.h"
 #include "driver/store/output/output.h"
 #include "driver/store/output/run_log.h"
+#include "driver/store/output/trace_hashes.h"
 #include "driver/store/results_manifest.h"
 #include "driver/store/rows/points_share.h"
 #include "driver/store/stored_rows.h"
@@ -19,6 +20,7 @@ typedef struct {
   uint64_t count;     // of the job's shards
   const char **paths; // by their index
   const char **jobs;  // of the shards by their index, if each has only a share of the points; or NULL
+  bool gathers;       // some shard lacks the hashes of traces that it does not run
   Output output;
 } Merge;
 
@@ -29,17 +31,30 @@ static bool read_manifest(Arena *arena, const char *path, Manifest *manifest, Er
   return ok;
 }
 
+static bool fail_foreign(const Merge *merge, Arena *arena, const char *path, const Manifest *manifest, Error *error) {
+  error_format(error, "%s: does not belong with %s, as it is of ", path, merge->first_path);
+  manifest_append_difference(arena, &merge->manifest, manifest, error);
+  return false;
+}
+
+// Such shards have different hashes for one job, which check_gathered looks at in the end.
+static bool may_be_same_job(Merge *merge, Arena *arena, const Manifest *manifest) {
+  merge->gathers |= trace_hashes_lack_any(manifest);
+  return merge->gathers &&
+         !strcmp(points_share_remove(arena, manifest->job), points_share_remove(arena, merge->manifest.job)) &&
+         trace_hashes_gather(merge->arena, &merge->manifest, manifest);
+}
+
 static bool place_shard(Merge *merge, Arena *arena, const char *path, const Manifest *manifest, Error *error) {
   Shard shard = manifest->shard;
   Manifest as_first = *manifest;
   as_first.shard.index = merge->manifest.shard.index;
   as_first.shard.count = merge->count;
-  if (manifest_tag(&as_first) != manifest_tag(&merge->manifest)) {
-    error_format(error, "%s: does not belong with %s, as it is of ", path, merge->first_path);
-    bool is_same_job = !strcmp(manifest->job_sha256, merge->manifest.job_sha256);
-    manifest_append_difference(arena, &merge->manifest, is_same_job ? &as_first : manifest, error);
-    return false;
-  }
+  bool is_same_job =
+      may_be_same_job(merge, arena, manifest) || !strcmp(manifest->job_sha256, merge->manifest.job_sha256);
+  if (is_same_job) as_first.job_sha256 = merge->manifest.job_sha256;
+  if (manifest_tag(&as_first) != manifest_tag(&merge->manifest))
+    return fail_foreign(merge, arena, path, is_same_job ? &as_first : manifest, error);
   if (shard.count != merge->count)
     return error_at(error, path, 0, "is shard %" PRIu64 "/%" PRIu64 ", but %s is shard %" PRIu64 "/%" PRIu64,
                     shard.index, shard.count, merge->first_path, merge->manifest.shard.index, merge->count);
@@ -74,10 +89,37 @@ static bool join_jobs(Merge *merge, Error *error) {
   return ok;
 }
 
+// The hash of the whole job with the first shard's archs, and with the workloads of `manifest`.
+static bool hash_with_workloads(const Merge *merge, Arena *arena, const Manifest *manifest, char *hex, Error *error) {
+  Table workloads = manifest_table(manifest, "workloads");
+  Provenance provenance = {.job = merge->manifest.job, .archs = manifest_table(&merge->manifest, "archs")};
+  provenance_take_workloads(arena, &workloads, &provenance);
+  return checksums_hash_job(&provenance, hex, error);
+}
+
+// Each shard must have the hash that the whole job gives with the traces that it knows.
+static bool check_gathered(Merge *merge, Error *error) {
+  char *hex = arena_alloc(merge->arena, SHA256_HEX_SIZE, 1);
+  bool ok = true;
+  for (uint64_t index = 0; ok && index < merge->count; index++) {
+    Arena arena = arena_scratch(merge->arena);
+    Manifest manifest;
+    ok = read_manifest(&arena, merge->paths[index], &manifest, error) &&
+         hash_with_workloads(merge, &arena, &manifest, hex, error) &&
+         (!strcmp(hex, manifest.job_sha256) || fail_foreign(merge, &arena, merge->paths[index], &manifest, error));
+    arena_free(&arena);
+  }
+  if (ok && trace_hashes_lack_any(&merge->manifest))
+    return error_at(error, merge->first_path, 0, "the shards are damaged: a workload has its hash in none of them");
+  merge->manifest.job_sha256 = hex;
+  return ok && hash_with_workloads(merge, merge->arena, &merge->manifest, hex, error);
+}
+
 static bool check_shards(Merge *merge, Texts paths, Error *error) {
   merge->first_path = paths.items[0];
   if (!read_manifest(merge->arena, merge->first_path, &merge->manifest, error)) return false;
   merge->count = merge->manifest.shard.count;
+  merge->gathers = trace_hashes_lack_any(&merge->manifest);
   merge->paths = arena_alloc(merge->arena, merge->count, sizeof *merge->paths);
   merge->paths[merge->manifest.shard.index] = merge->first_path;
   if (points_share_is_cut(merge->manifest.job)) {
@@ -93,7 +135,8 @@ static bool check_shards(Merge *merge, Texts paths, Error *error) {
     arena_free(&arena);
   }
   merge->manifest.shard = shard_whole(merge->manifest.shard.job_points);
-  return ok && check_none_missing(merge, error) && (!merge->jobs || join_jobs(merge, error));
+  return ok && check_none_missing(merge, error) && (!merge->jobs || join_jobs(merge, error)) &&
+         (!merge->gathers || check_gathered(merge, error));
 }
 
 static bool copy_shard(const Merge *merge, const char *path, RecordBuilder *builder, Error *error) {

@@ -151,6 +151,7 @@ ExitStatus output_report(const Output *output, const char *how) {
   if (outcomes.infeasible || outcomes.failed)
     error_append(&line, " (%" PRIu64 " ok, %" PRIu64 " infeasible, %" PRIu64 " failed; %s.log says why)", outcomes.ok,
                  outcomes.infeasible, outcomes.failed, output->path);
+  if (output->remark) error_append(&line, "; %s", output->remark);
   command_print(stderr, "%s\n", line.message);
   run_log_line(output->log, "%s", line.message);
   return outcomes.failed ? EXIT_FAILED_ROWS : EXIT_DONE;

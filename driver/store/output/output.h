@@ -14,6 +14,7 @@ typedef struct {
   bool keeps_old_file; // even with `force`, until the new one replaces it
   bool is_finished;    // by another run, so there is nothing to do
   uint64_t resumed;    // rows that the journal already has
+  const char *remark;  // with which output_report ends its line; or NULL
 } Output;
 
 // Fill `arena`, `path` and `manifest` first. This finds all that could keep the result from being written, such as its

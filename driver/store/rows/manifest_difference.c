@@ -102,6 +102,7 @@ enum { NAME_COLUMN = 1 };
 
 static void compare_rows(Differences *differences, const Table *old, size_t old_row, const Table *new, size_t new_row) {
   const Column *names = &new->columns[NAME_COLUMN];
+  if (!table_word(old, "sha256", old_row) != !table_word(new, "sha256", new_row)) return; // a shard has not read it
   for (const Column *column = names + 1; column < new->columns + new->column_count; column++) {
     const Column *before = table_find(old, column->name);
     bool is_hash = !strcmp(column->name, "sha256") || !strcmp(column->name, "copies_sha256");

@@ -51,7 +51,7 @@ static Table workload_table(Arena *arena, const Inputs *inputs) {
   for (size_t row = 0; row < table.row_count; row++) {
     const WorkloadSource *source = &inputs->sources.items[row];
     names[row].word = source->name;
-    hashes[row].word = source->workload->sha256;
+    hashes[row].word = *source->workload->sha256 ? source->workload->sha256 : NULL;
     texts[row].word = source->workload->text;
     decoders[row].word = *source->workload->decoder ? source->workload->decoder : NULL;
     copies[row].word = *source->workload->copies_sha256 ? source->workload->copies_sha256 : NULL;

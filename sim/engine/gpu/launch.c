@@ -87,7 +87,7 @@ static void note_longest(Gpu *gpu, const Launch *launch, Cycle cycles) {
   gpu->result->longest_launch = launch->number;
   gpu->result->occupancy = launch->occupancy;
   gpu->result->waves =
-      launch->blocks / ((double)gpu->applications[launch->application].sms.count * launch->occupancy.blocks);
+      occupancy_waves(&launch->occupancy, launch->blocks, gpu->applications[launch->application].sms.count);
   gpu->result->block_warps = launch->plan.kernel->warps;
 }
 
