@@ -8,10 +8,11 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from launch import WARPFARM, Measured, measure
+from launch import WARPFARM, Measured, distinct_copies, measure
 
 SCALING_SECONDS = 30
 MEMORY_MIB = 256
+TINY_TARGET = 60_000  # points per second
 
 
 def report(line: str, met: bool, target: str) -> bool:
@@ -29,7 +30,7 @@ def scaling(folder: Path) -> bool:
     """The costliest point has 4,096 times the instructions of the cheapest. An axis without cost sets the size."""
 
     def uneven(ranks: int, copies: int) -> Measured:
-        return run(folder, ranks, length="512..262144x2", warps="4..32x2", l2_kib=f"1..{copies}")
+        return run(folder, ranks, length="512..262144x2", warps="4..32x2", max_cycles=distinct_copies(copies))
 
     copies = max(1, round(SCALING_SECONDS * 2 / uneven(0, 2).cpu_seconds))
     one, two = uneven(1, copies), uneven(2, copies)
@@ -40,7 +41,10 @@ def scaling(folder: Path) -> bool:
 
 
 def tiny_points(folder: Path, ranks: int, count: int) -> Measured:
-    return run(folder, ranks, length=16, sms="1..100", l2_kib=f"1..{count // 100}")
+    measured = run(folder, ranks, length=16, sms="1..100", max_cycles=distinct_copies(count // 100))
+    if f"; {count} distinct simulations" not in measured.output:
+        sys.exit(f"the tiny points must all be simulated:\n{measured.output}")
+    return measured
 
 
 def tiny(folder: Path) -> bool:
@@ -49,7 +53,7 @@ def tiny(folder: Path) -> bool:
     best = min((tiny_points(folder, 0, count) for _ in range(3)), key=lambda measured: measured.seconds)
     rate = count / best.seconds
     line = f"tiny: {rate:,.0f} points a second into HDF5, or {count / best.cpu_seconds:,.0f} a second of CPU time"
-    return report(line, rate >= 15_000, "15,000")
+    return report(line, rate >= TINY_TARGET, f"{TINY_TARGET:,}")
 
 
 def many(folder: Path, name: str, count: int) -> tuple[Measured, bool]:

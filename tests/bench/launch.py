@@ -25,6 +25,11 @@ MCA = {
 Command = list[str | Path]
 
 
+def distinct_copies(count: int) -> str:
+    """Values of max_cycles. No point reaches them, but points that differ in them share no simulation."""
+    return f"{10**10}..{10**10 + count - 1}"
+
+
 @dataclass
 class Measured:
     seconds: float

@@ -17,7 +17,7 @@ SMALL = ["run", "--workload", "chain", "--set", "length=64", "--set", "ilp=1..3"
 # Far more points than one batch holds, and a run of about a second.
 LONG = ["run", "--workload", "chain", "--set", "warps=24", "--set", "length=2000..2399", "--threads", "1"]
 # More than one block of rows, in a fraction of a second.
-TINY = ["run", "--workload", "chain", "--set", "length=1..3", "--set", "l2_kib=1..3000"]
+TINY = ["run", "--workload", "chain", "--set", "length=1..3", "--set", "max_cycles=100001..103000"]
 # The second point runs for minutes.
 ENDLESS = ["run", "--workload", "chain", "--set", "warps=32", "--set", "length=8,1000000000", "-o", "out.h5"]
 

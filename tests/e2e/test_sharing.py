@@ -56,7 +56,10 @@ class Sharing(Case):
 
     def test_a_search_shares_across_its_rounds(self):
         sweep = {"schedulers": [1, 2], "fp64_lanes": "1..64"}
-        self.write("job.yaml", json.dumps({"workloads": "chain", "sweep": sweep, "search": {"min": "area_mm2 * cycles", "budget": 60}}))
+        self.write(
+            "job.yaml",
+            json.dumps({"workloads": "chain", "sweep": sweep, "search": {"min": "area_mm2 * cycles", "budget": 60}}),
+        )
         self.assertEqual(simulations(self.warpfarm("run", "job.yaml", "-o", "out.h5", ranks=2)[1]), 2)
 
 
