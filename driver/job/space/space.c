@@ -96,6 +96,10 @@ bool space_build_outcome(const SpacePoint *point, Outcome *outcome, Error *error
   return point->variants != VARIANTS_ABSENT;
 }
 
+bool space_run(const SpacePoint *point, const Options *options, Outcome *outcome, Error *error) {
+  return space_build_outcome(point, outcome, error) && outcome_simulate(outcome, options, error);
+}
+
 bool space_reduce(const Space *space, uint64_t number, Reducer *reducer, Reduction *reduction, Error *error) {
   SpacePoint point;
   space_point(space, number, &point);
