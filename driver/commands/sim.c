@@ -86,6 +86,16 @@ static bool apply_setting(Point *point, Arena *arena, const char *flag, const ch
   return error_locate(error, arena_printf(arena, "%s %s", flag, setting), 0);
 }
 
+// These show every instruction or block, so none may be skipped.
+static void simulate_whole_if_watched(const Arguments *arguments, Machine *machine) {
+  static const size_t watching[] = {PROFILE, PAGE, TIMELINE, FINISH_LOG};
+  for (size_t i = 0; i < LENGTH(watching) && machine->extrapolate; i++) {
+    if (!command_flag(arguments, watching[i])) continue;
+    command_note("%s needs the whole run, so nothing is extrapolated", flags[watching[i]].name);
+    machine->extrapolate = 0;
+  }
+}
+
 static bool prepare(const Arguments *arguments, Inputs *inputs, Point *point, Error *error) {
   Texts defines;
   // The outputs are checked before the inputs are known too, since a typo should not wait for a large trace.
@@ -99,6 +109,7 @@ static bool prepare(const Arguments *arguments, Inputs *inputs, Point *point, Er
     if (!apply_setting(point, arguments->arena, "--set", arguments->flags[SET].items[i], error)) return false;
   if (!point->machine.stream_overlap) warnings_add_streams(arguments->arena, &inputs->warnings, point->mix, 1);
   command_warn_all(&inputs->warnings);
+  simulate_whole_if_watched(arguments, &point->machine);
   return true;
 }
 
@@ -141,10 +152,11 @@ static bool explain(const Arguments *arguments, Screen screen, Error *error) {
   return !page || write_page(page, &screen, &reruns, error);
 }
 
-// A profile slows the run down, so there is none if nothing would show it.
+// A profile slows the run down, so there is none if nothing would show it. It would also turn extrapolate off.
 static Profile *profile_if_needed(const Arguments *arguments, const Point *point) {
   bool is_asked = command_flag(arguments, PROFILE);
   bool is_json = command_flag(arguments, JSON);
+  if (point->machine.extrapolate) return NULL;
   if (!is_asked && !command_flag(arguments, PAGE) && (is_json || command_flag(arguments, NO_RERUNS))) return NULL;
   return profile_create(arguments->arena, point, is_asked && is_json);
 }
@@ -162,6 +174,7 @@ static ExitStatus run_point(const Arguments *arguments, const Arch *arch, const 
   if (!ran) return command_fail(EXIT_ERROR, &error);
   if (outcome_substitutes(outcome, &warning)) command_warn("%s", warning.message);
   if (warnings_of_waits(outcome, &warning)) command_warn("%s", warning.message);
+  if (warnings_of_length(outcome, &warning) && !command_flag(arguments, PROFILE)) command_note("%s", warning.message);
   Status status = outcome->result.status;
   if (status == STATUS_OK) return explain(arguments, screen, &error) ? EXIT_DONE : command_fail(EXIT_ERROR, &error);
   if (command_flag(arguments, JSON)) print_json(arguments, &screen);

@@ -60,6 +60,10 @@ static void print_result(const Screen *screen) {
                      TEXT(screen, "%s, %s",
                           screen_counted(screen, result->counters.warp_instructions, "warp instruction"),
                           screen_counted(screen, result->counters.thread_instructions, "thread instruction")));
+  if (result->predicted_instructions)
+    screen_print_topic(screen, "",
+                       TEXT(screen, "an estimate: %.2g%% of the instructions were simulated, and the rest predicted",
+                            fmin(100 * figure(screen, "simulated_share"), 99)));
   if (!result->counters.warp_instructions) return;
   screen_print_topic(screen, "IPC",
                      TEXT(screen, "warp IPC per SM %.2f (peak %g); thread IPC per SM %.1f; warp IPC per GPU %.2f",

@@ -34,10 +34,10 @@ static void add_parts(Bytes *rows, uint64_t number, const Outcome *outcome) {
 static const char *note_of(const Outcome *outcome, Error *warning) {
   const Result *result = &outcome->result;
   if (result->status != STATUS_OK) return result->why.message;
-  Error waits;
-  bool substitutes = result->counters.substituted_instructions && outcome_substitutes(outcome, warning);
-  if (!substitutes) return warnings_of_waits(outcome, warning) ? warning->message : "";
-  if (warnings_of_waits(outcome, &waits)) error_append(warning, "; %s", waits.message);
+  Error more;
+  if (!result->counters.substituted_instructions || !outcome_substitutes(outcome, warning)) *warning->message = '\0';
+  if (warnings_of_waits(outcome, &more)) error_append(warning, "%s%s", *warning->message ? "; " : "", more.message);
+  if (warnings_of_length(outcome, &more)) error_append(warning, "%s%s", *warning->message ? "; " : "", more.message);
   return warning->message;
 }
 

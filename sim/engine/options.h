@@ -1,4 +1,4 @@
-// How a simulation is run and watched. Only `policy` can change a result.
+// How a simulation is run and watched. Only `policy` can change a result, though an observer turns extrapolate off.
 #pragma once
 #include "sim/metrics/events.h"
 #include <stdatomic.h>

@@ -7,7 +7,7 @@ bool simulate_together(const Machine *machine, const Program *programs, size_t c
                        Result *result, Error *error) {
   Simulation *simulation = simulation_open(machine, options, result, error);
   if (!simulation) return false;
-  bool ran = true;
+  bool ran = !machine->extrapolate || simulation_extrapolate(simulation, programs, count, error);
   for (int64_t warmups = machine->warmup; warmups >= 0 && ran && result->status == STATUS_OK; warmups--) {
     simulation_restart_count(simulation, warmups == 0);
     ran = simulation_launch(simulation, programs, count, options ? options->parts : NULL, error);
@@ -19,6 +19,10 @@ bool simulate_together(const Machine *machine, const Program *programs, size_t c
 
 bool simulate(const Machine *machine, const Program *program, const Options *options, Result *result, Error *error) {
   return simulate_together(machine, program, 1, options, result, error);
+}
+
+bool simulate_may_extrapolate(const Machine *machine, const Program *programs, size_t count) {
+  return simulation_may_extrapolate(machine, programs, count);
 }
 
 bool simulate_substitutes(const Machine *machine, const Program *program, Error *warning) {

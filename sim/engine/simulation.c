@@ -1,5 +1,6 @@
 #include "sim/engine/simulation.h"
 
+#include "sim/engine/extrapolate/extrapolation.h"
 #include "sim/engine/fast/fast.h"
 #include "sim/engine/reference/reference.h"
 #include <stdlib.h>
@@ -7,9 +8,17 @@
 struct Simulation {
   Gpu gpu;
   Options options;
-  uint32_t launches; // of a lone application, since the count began
+  uint32_t launches;            // of a lone application, since the count began
+  Extrapolation *extrapolation; // or NULL
   jmp_buf out_of_memory;
 };
+
+static void configure(Gpu *gpu, const Machine *machine) {
+  gpu->machine = machine;
+  gpu->dispatch_time = fine_duration(machine->block_interval, 1);
+  config_create(&gpu->setup.config, machine);
+  crossbar_configure(&gpu->crossbar, machine, &gpu->result->counters);
+}
 
 Simulation *simulation_open(const Machine *machine, const Options *options, Result *result, Error *error) {
   Simulation *simulation = calloc(1, sizeof *simulation);
@@ -17,15 +26,12 @@ Simulation *simulation_open(const Machine *machine, const Options *options, Resu
   if (options) simulation->options = *options;
   options = &simulation->options;
   Gpu *gpu = &simulation->gpu;
-  gpu->machine = machine;
   gpu->result = result;
   gpu->stop = options->stop;
   gpu->arena.escape = gpu->round_arena.escape = &simulation->out_of_memory;
   gpu->memory.arena = gpu->worker.arena = &gpu->arena;
-  gpu->dispatch_time = fine_duration(machine->block_interval, 1);
   gpu->setup.policy = options->policy ? *options->policy : policy_named((Policy)machine->policy);
-  config_create(&gpu->setup.config, machine);
-  crossbar_configure(&gpu->crossbar, machine, &result->counters);
+  configure(gpu, machine);
   simulation_restart_count(simulation, true);
   return simulation;
 }
@@ -34,6 +40,7 @@ void simulation_restart_count(Simulation *simulation, bool observed) {
   totals_clear(&simulation->gpu);
   simulation->gpu.setup.observer = observed ? simulation->options.observer : NULL;
   simulation->launches = 0;
+  if (simulation->extrapolation) extrapolation_begin_run(simulation->extrapolation, &simulation->gpu);
 }
 
 static bool grid_fits(const Machine *machine, const Kernel *kernel, Result *result) {
@@ -78,8 +85,10 @@ static void note_failure(const Gpu *gpu, RoundEnd end) {
   if (end == ROUND_DEADLOCKED)
     deadlock_explain(gpu, &result->why);
   else
-    error_format(&result->why, "the run had not ended after max_cycles = %lld cycles",
-                 (long long)gpu->machine->max_cycles);
+    error_format(&result->why, "the run had not ended after max_cycles = %lld cycles%s",
+                 (long long)gpu->machine->max_cycles,
+                 gpu->machine->extrapolate ? ", predicted ones included"
+                                           : "; for a cheap estimate of a long run, use extrapolate=1 in its place");
 }
 
 // `skipped` launches of the same call have had earlier rounds.
@@ -95,6 +104,18 @@ static RoundEnd run_round(Simulation *simulation, const Program *programs, size_
   return end;
 }
 
+static RoundEnd run_or_predict(Simulation *simulation, const Program *single, size_t number, Part *kept) {
+  Part part = {0};
+  RoundEnd end = ROUND_FINISHED;
+  if (extrapolation_begin_launch(simulation->extrapolation, number))
+    end = run_round(simulation, single, 1, number, &part);
+  if (end != ROUND_FINISHED) return end;
+  if (!extrapolation_end_launch(simulation->extrapolation, &part))
+    note_failure(&simulation->gpu, end = ROUND_PAST_DEADLINE);
+  if (kept) *kept = part;
+  return end;
+}
+
 // Where nothing overlaps, each launch takes a round of its own, which lets the SMs be laid out for just that kernel.
 static RoundEnd run_in_turn(Simulation *simulation, const Program *program, Part *parts) {
   RoundEnd end = ROUND_FINISHED;
@@ -102,26 +123,62 @@ static RoundEnd run_in_turn(Simulation *simulation, const Program *program, Part
     Program single = *program;
     single.launches += i;
     single.count = 1;
-    end = run_round(simulation, &single, 1, i, parts ? &parts[i] : NULL);
+    Part *part = parts ? &parts[i] : NULL;
+    end = simulation->extrapolation ? run_or_predict(simulation, &single, i, part)
+                                    : run_round(simulation, &single, 1, i, part);
   }
   return end;
+}
+
+static bool overlap(const Machine *machine, const Program *programs, size_t count) {
+  return count > 1 || (machine->stream_overlap && program_has_several_streams(programs));
+}
+
+bool simulation_may_extrapolate(const Machine *machine, const Program *programs, size_t count) {
+  return !overlap(machine, programs, count) && extrapolation_may_help(machine, programs);
+}
+
+static void begin_extrapolation(Simulation *simulation, const Program *program) {
+  Gpu *gpu = &simulation->gpu;
+  const Machine *whole = gpu->machine;
+  simulation->extrapolation = extrapolation_open(&gpu->arena, whole, program, gpu->stop);
+  const Machine *machine = extrapolation_choose_machine(simulation->extrapolation);
+  if (!machine) {
+    extrapolation_close(simulation->extrapolation);
+    simulation->extrapolation = NULL;
+  } else if (machine->sms < whole->sms) {
+    configure(gpu, machine);
+    crossbar_deal_singly(&gpu->crossbar, machine);
+  }
+}
+
+bool simulation_extrapolate(Simulation *simulation, const Program *programs, size_t count, Error *error) {
+  if (simulation->options.observer || !all_fit(simulation, programs, count) ||
+      !simulation_may_extrapolate(simulation->gpu.machine, programs, count))
+    return true;
+  if (setjmp(simulation->out_of_memory)) return error_memory(error);
+  begin_extrapolation(simulation, programs);
+  return true;
 }
 
 bool simulation_launch(Simulation *simulation, const Program *programs, size_t count, Part *parts, Error *error) {
   if (simulation->gpu.result->status != STATUS_OK || !all_fit(simulation, programs, count)) return true;
   if (setjmp(simulation->out_of_memory)) return error_memory(error);
-  bool overlaps = count > 1 || (simulation->gpu.machine->stream_overlap && program_has_several_streams(programs));
+  bool overlaps = overlap(simulation->gpu.machine, programs, count);
   RoundEnd end = overlaps ? run_round(simulation, programs, count, 0, parts) : run_in_turn(simulation, programs, parts);
   if (count == 1) simulation->launches += (uint32_t)programs->count;
   return end != ROUND_STOPPED || error_set(error, "stopped");
 }
 
 void simulation_finish(Simulation *simulation) {
-  if (simulation->gpu.result->status == STATUS_OK) totals_add_up(&simulation->gpu);
+  if (simulation->gpu.result->status != STATUS_OK) return;
+  totals_add_up(&simulation->gpu);
+  if (simulation->extrapolation) extrapolation_finish(simulation->extrapolation);
 }
 
 void simulation_close(Simulation *simulation) {
   round_free(&simulation->gpu);
+  extrapolation_close(simulation->extrapolation);
   arena_free(&simulation->gpu.arena);
   free(simulation);
 }

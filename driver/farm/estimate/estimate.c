@@ -17,6 +17,7 @@
 
 enum { LEAST_POINTS = 5, MOST_POINTS = 256 };
 static const double BUDGET_SECONDS = 1, LONGEST_SECONDS = 2.5;
+static const double LONG_POINT_SECONDS = 2;
 static const double LEAST_HOURS = 0.001;   // that are worth printing
 static const double WRITE_SECONDS = 5e-6;  // for a row
 static const double SHARED_SECONDS = 4e-6; // for a row that needs no simulation of its own
@@ -253,6 +254,8 @@ bool estimate_print(const Space *space, const Manifest *manifest, uint64_t left,
     if (shares) print_distinct(space, &distinct, rows, out);
     print_size(space, manifest, &trial, out);
     print_time(&trial, (double)left * seconds_per_row(&trial, &distinct, rows), out);
+    if (trial.longest_seconds >= LONG_POINT_SECONDS && !job_find_setting(space->job, "extrapolate"))
+      fputs("hint       some points are long; with extrapolate=1, what repeats in them is predicted\n", out);
   }
   distinct_free(&distinct);
   bytes_free(&trial.rows);

@@ -12,6 +12,8 @@
 enum { WHOLE_MICROSECONDS = 400000, PROBE_MICROSECONDS = 200000 };
 enum { COUNTED_LAUNCHES = 256, COUNTED_BLOCKS = 4 }; // a trace may have billions of steps
 
+enum { EXTRAPOLATION_GAIN = 8 }; // an observed point is simulated whole; most gain more than this
+
 static atomic_bool time_is_up;
 
 static void on_timer(int number) {
@@ -92,6 +94,8 @@ static bool probe(Machine machine, const Programs *built, double *seconds, Error
   double share = ended ? 1
                        : fmax((double)reached.instructions / (count_programs(built) * (double)machine.grid_scale),
                               (double)reached.cycle / (double)machine.max_cycles);
+  if (machine.extrapolate && simulate_may_extrapolate(&machine, built->programs, built->count))
+    runs /= EXTRAPOLATION_GAIN;
   *seconds = fmax(*seconds, runs * spent / share);
   return true;
 }

@@ -109,6 +109,18 @@ bool warnings_of_waits(const Outcome *outcome, Error *warning) {
   return true;
 }
 
+bool warnings_of_length(const Outcome *outcome, Error *warning) {
+  const uint64_t long_instructions = 20000000; // a few seconds
+  const Machine *machine = &outcome->point->machine;
+  if (outcome->result.status != STATUS_OK || machine->extrapolate ||
+      outcome->result.counters.warp_instructions < long_instructions ||
+      !simulate_may_extrapolate(machine, outcome->built.programs, outcome->built.count))
+    return false;
+  error_format(warning, "%s is long; with extrapolate=1, what repeats in it is predicted and not simulated",
+               outcome->point->mix->name);
+  return true;
+}
+
 static bool has_several_streams(const App *app) {
   const Program *program = &app->workload->program;
   if (app->needs) return app->needs->traits & IF_STREAMS;

@@ -9,3 +9,5 @@ void warnings_add_workload(Arena *arena, Words *warnings, const char *name, cons
 void warnings_add_streams(Arena *arena, Words *warnings, const Mix *workloads, size_t count);
 // After a run: whether the model had to work round a missing wait; if so, `warning` says it.
 bool warnings_of_waits(const Outcome *outcome, Error *warning);
+// After a run: whether it was so long that extrapolate=1 is worth a try; if so, `warning` says it.
+bool warnings_of_length(const Outcome *outcome, Error *warning);

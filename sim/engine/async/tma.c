@@ -106,10 +106,7 @@ static Piece take_piece(BulkCopy *copy) {
   return piece;
 }
 
-static uint32_t sectors_of(Piece piece) {
-  uint32_t end = (uint32_t)divide_up(piece.first_byte + piece.bytes, SECTOR_BYTES);
-  return (1U << end) - (1U << piece.first_byte / SECTOR_BYTES);
-}
+static uint32_t sectors_of(Piece piece) { return sectors_of_bytes(piece.first_byte, piece.bytes); }
 
 static void send_read(Sm *sm, const BulkCopy *copy, Piece piece, Fine start) {
   uint32_t sectors = sectors_of(piece);

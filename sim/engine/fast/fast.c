@@ -66,8 +66,8 @@ RoundEnd fast_run_round(Gpu *gpu, FastOptions options, bool custom_policy) {
     if (window.start >= NEVER) return ROUND_DEADLOCKED;
     if (window.start > gpu->deadline) return ROUND_PAST_DEADLINE;
     if (gpu_is_stopped(gpu)) return ROUND_STOPPED;
-    copies_fill_l2(gpu, window.start);
-    window.end = min64(min64(window.start + length, gpu->deadline + 1), copies_next_cycle(gpu));
+    gpu_take_pauses(gpu, window.start);
+    window.end = min64(min64(window.start + length, gpu->deadline + 1), gpu_next_pause(gpu));
     run_window(&window);
     while (dispatch_next_event(gpu) < window.end) dispatch_take_event(gpu);
   }

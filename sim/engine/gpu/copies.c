@@ -79,21 +79,23 @@ static Remains find_remains(Arena *arena, const Kernel *kernel, uint32_t replica
   return remains;
 }
 
-static void fill_for_launch(Gpu *gpu, Queue *queue) {
-  L2 *l2 = &gpu->crossbar.l2;
+void copies_leave_in(L2 *l2, Arena *arena, const Machine *machine, const Program *program, const Launch *launch) {
   size_t sets = (size_t)l2->halves * l2->set_count;
-  if (!gpu->crossbar.clusters) crossbar_allocate(&gpu->crossbar, &gpu->memory);
-  Remains remains = find_remains(&queue->launch_arena, queue->launch.plan.kernel, (uint32_t)gpu->machine->grid_scale,
-                                 sets * l2->tags.ways * LINE_BYTES);
+  Remains remains =
+      find_remains(arena, launch->plan.kernel, (uint32_t)machine->grid_scale, sets * l2->tags.ways * LINE_BYTES);
   if (remains.fills_l2) memset(l2->tags.uses, 0, sets * sizeof *l2->tags.uses);
   for (size_t i = remains.copies.count; i--;) {
     ReplicaCopy next = remains.copies.items[i];
-    Line offset = addresses_offset((uint32_t)gpu->machine->layout_seed, queue->launch.application, next.replica);
-    play(l2, &gpu_application_of(gpu, queue)->program, &queue->launch, next.copy, offset);
+    Line offset = addresses_offset((uint32_t)machine->layout_seed, launch->application, next.replica);
+    play(l2, program, launch, next.copy, offset);
   }
 }
 
 void copies_fill_l2(Gpu *gpu, Cycle now) {
-  while (copies_next_cycle(gpu) <= now)
-    fill_for_launch(gpu, &gpu->queues[completion_item(completions_take(&gpu->copies))]);
+  while (completions_next_cycle(&gpu->copies) <= now) {
+    Queue *queue = &gpu->queues[completion_item(completions_take(&gpu->copies))];
+    if (!gpu->crossbar.clusters) crossbar_allocate(&gpu->crossbar, &gpu->memory);
+    copies_leave_in(&gpu->crossbar.l2, &queue->launch_arena, gpu->machine, &gpu_application_of(gpu, queue)->program,
+                    &queue->launch);
+  }
 }

@@ -118,8 +118,18 @@ static uint32_t take_block(Gpu *gpu, Application *application) {
   }
   const Kernel *kernel = queue->launch.plan.kernel;
   uint32_t turn = queue->next_block++;
+  if (queue->next_block == gpu->watch.mark) gpu->watch.pause = gpu->now + (Cycle)gpu->machine->block_turnover_latency;
   if (!kernel->cluster_order) return turn;
   return turn - turn % kernel->blocks + kernel->cluster_order[turn % kernel->blocks];
+}
+
+void dispatch_skip_blocks(Gpu *gpu, uint32_t count) {
+  Queue *queue = gpu->queues;
+  assert(gpu->setup.layout.queues == 1 && queue->ended_blocks < queue->next_block);
+  assert(count <= queue->launch.blocks - queue->next_block);
+  queue->next_block += count;
+  queue->ended_blocks += count;
+  if (queue->next_block == queue->launch.blocks) gpu->applications->ready = NULL;
 }
 
 static PlacedBlock place_block(Gpu *gpu, Sm *sm, Application *application, Cycle earliest) {

@@ -3,6 +3,7 @@
 // together. A loop drives it through a round: the reference loop or the fast one, with the same result.
 #pragma once
 #include "sim/base/map.h"
+#include "sim/engine/gpu/tally.h"
 #include "sim/engine/memory/crossbar.h"
 #include "sim/engine/sm/addresses.h"
 #include "sim/engine/sm/sm.h"
@@ -50,6 +51,15 @@ typedef struct {
   Cycle cycle; // from which on
 } Notice;
 
+// How extrapolation follows a launch that runs alone. Zeroed, it does nothing.
+typedef struct {
+  uint32_t blocks; // the launch has only so many
+  uint32_t mark;   // when so many have been dealt, the GPU pauses block_turnover_latency later
+  Cycle pause;     // the cycle before which it is about to pause
+  void (*at_pause)(void *context, Cycle now);
+  void *context;
+} Watch;
+
 typedef struct {
   const Machine *machine;
   Result *result;
@@ -67,6 +77,7 @@ typedef struct {
   uint64_t dirty_bytes_before; // in L2, when the count began
   Fine dispatch_free;          // the GPU starts one block at a time
   Fine dispatch_time;
+  Watch watch;
 
   // For one round
   Arena round_arena;
@@ -112,6 +123,8 @@ static inline Cycle dispatch_next_event(const Gpu *gpu) {
 }
 // Removes that block or starts that launch, and places what follows.
 void dispatch_take_event(Gpu *gpu);
+// Leaves out the next blocks of a launch that runs alone.
+void dispatch_skip_blocks(Gpu *gpu, uint32_t count);
 
 // launch.c: the life of a queue's next launch, with each step at gpu->now. It begins, and starts launch_latency later.
 // Its first block arrives no sooner than `earliest`.
@@ -124,14 +137,32 @@ static inline uint64_t launch_blocks(const Machine *machine, const Kernel *kerne
 void launch_begin(Gpu *gpu, Queue *queue);
 void launch_start(Gpu *gpu, Queue *queue, Cycle earliest);
 void launch_end(Gpu *gpu, Queue *queue);
+// Adds what follows from how often each of a plan's instructions has issued.
+void launch_count_ops(const Machine *machine, const Plan *plan, const OpCount *counts, Counters *counters,
+                      double *pipe_work);
 
-// copies.c: puts the copies from the host that are due by `now` into L2. Call it before L2 serves that cycle.
+// copies.c: puts the copies from the host that are due by `now` into L2.
 void copies_fill_l2(Gpu *gpu, Cycle now);
-static inline Cycle copies_next_cycle(const Gpu *gpu) { return completions_next_cycle(&gpu->copies); }
+// Puts the copies before a launch into any L2.
+void copies_leave_in(L2 *l2, Arena *arena, const Machine *machine, const Program *program, const Launch *launch);
+
+// A pause is a cycle in which the GPU is read or changed from outside, before anything else happens.
+static inline Cycle gpu_next_pause(const Gpu *gpu) {
+  return min64(completions_next_cycle(&gpu->copies), gpu->watch.pause ? gpu->watch.pause : NEVER);
+}
+static inline void gpu_take_pauses(Gpu *gpu, Cycle now) {
+  copies_fill_l2(gpu, now);
+  Cycle pause = gpu->watch.pause;
+  if (!pause || pause > now) return;
+  gpu->watch.pause = 0;
+  gpu->watch.at_pause(gpu->watch.context, pause);
+}
 
 // totals.c
 void totals_clear(Gpu *gpu);  // counts from gpu->now on
 void totals_add_up(Gpu *gpu); // completes gpu->result
+// What has been counted before `now`. A launch's instructions are counted when it ends.
+Tally totals_read(const Gpu *gpu, Cycle now);
 
 // block_clusters.c
 static inline bool clusters_is_paired(const Machine *machine, uint32_t sm) {

@@ -20,7 +20,7 @@ void launch_begin(Gpu *gpu, Queue *queue) {
   uint32_t place = queue->launches.items[queue->launches_begun++];
   const Kernel *kernel = &application->program.launches[place];
   launch->number = application->first_number + place;
-  launch->blocks = (uint32_t)launch_blocks(gpu->machine, kernel);
+  launch->blocks = gpu->watch.blocks ? gpu->watch.blocks : (uint32_t)launch_blocks(gpu->machine, kernel);
   launch->start = gpu->now + launch_delay(gpu);
   launch->occupancy =
       occupancy_compute(gpu->machine, kernel->warps, kernel->registers, kernel->shared_bytes, &gpu->result->why);
@@ -57,27 +57,32 @@ static void count_instruction(Counters *counters, const Instruction *instruction
   if (route.substitute) counters->substituted_instructions += count.issued;
 }
 
-static void count_work(Result *result, const Machine *machine, const Op *op, double pipe_work, OpCount count) {
+static void count_work(double *unit_work, const Machine *machine, const Op *op, double pipe_work, OpCount count) {
   if (op->kind == CLASS_WGMMA)
-    result->unit_work[op->wgmma_pipe] += (double)count.issued * pipe_work * route_wgmma(machine).work_share;
-  if (op->path != PATH_PIPE && op->path != PATH_ASYNC)
-    result->unit_work[UNIT_ldst] += (double)count.issued * WARP_LANES;
-  if (port_is_pipe(op->port)) result->unit_work[op->port] += (double)count.issued * pipe_work;
-  if (port_is_pipe(op->lender)) result->unit_work[op->lender] += (double)count.issued * pipe_work;
+    unit_work[op->wgmma_pipe] += (double)count.issued * pipe_work * route_wgmma(machine).work_share;
+  if (op->path != PATH_PIPE && op->path != PATH_ASYNC) unit_work[UNIT_ldst] += (double)count.issued * WARP_LANES;
+  if (port_is_pipe(op->port)) unit_work[op->port] += (double)count.issued * pipe_work;
+  if (port_is_pipe(op->lender)) unit_work[op->lender] += (double)count.issued * pipe_work;
+}
+
+void launch_count_ops(const Machine *machine, const Plan *plan, const OpCount *counts, Counters *counters,
+                      double *pipe_work) {
+  for (uint32_t i = 0; i < plan->kernel->instruction_count; i++) {
+    const Instruction *instruction = &plan->kernel->instructions[i];
+    count_instruction(counters, instruction, route_class(machine, instruction->kind), counts[i]);
+    count_work(pipe_work, machine, &plan->ops[i], (double)route_work(machine, instruction), counts[i]);
+  }
 }
 
 static void count_launch(Gpu *gpu, const Launch *launch, Part *part) {
   const Kernel *kernel = launch->plan.kernel;
-  if (kernel->cluster_blocks || kernel->cluster_size > 1) gpu->result->counters.clustered_blocks += launch->blocks;
-  for (uint32_t i = 0; i < kernel->instruction_count; i++) {
-    const Instruction *instruction = &kernel->instructions[i];
-    OpCount count = gpu->worker.op_counts[launch->queue][i];
-    Route route = route_class(gpu->machine, instruction->kind);
-    count_instruction(&gpu->result->counters, instruction, route, count);
-    count_work(gpu->result, gpu->machine, &launch->plan.ops[i], (double)route_work(gpu->machine, instruction), count);
-    part->warp_instructions += count.issued;
-    part->thread_instructions += count.lanes;
-  }
+  Counters *counters = &gpu->result->counters;
+  uint64_t warps_before = counters->warp_instructions;
+  uint64_t threads_before = counters->thread_instructions;
+  if (kernel->cluster_blocks || kernel->cluster_size > 1) counters->clustered_blocks += launch->blocks;
+  launch_count_ops(gpu->machine, &launch->plan, gpu->worker.op_counts[launch->queue], counters, gpu->result->unit_work);
+  part->warp_instructions = counters->warp_instructions - warps_before;
+  part->thread_instructions = counters->thread_instructions - threads_before;
 }
 
 static void note_longest(Gpu *gpu, const Launch *launch, Cycle cycles) {

@@ -10,6 +10,12 @@ static double out_bytes_per_clock(const Machine *machine) {
                        cluster_sms * (uint64_t)machine->crossbar_write_bytes_per_clock);
 }
 
+static void count_groups(Crossbar *crossbar, const Machine *machine) {
+  crossbar->group_count = 0;
+  for (uint32_t sm = 0; sm < machine->sms; sm++)
+    crossbar->group_count = max32(crossbar->group_count, crossbar_group_of(crossbar, sm) + 1);
+}
+
 void crossbar_configure(Crossbar *crossbar, const Machine *machine, Counters *counters) {
   Cycle mean_latency = l2_hit_latency(machine);
   Cycle spread = min64(rescale_l2_latency(machine, machine->l2_latency_spread), mean_latency - 1);
@@ -23,10 +29,14 @@ void crossbar_configure(Crossbar *crossbar, const Machine *machine, Counters *co
                          .back_time = l2_link_time(machine, (double)machine->cluster_read_bytes_per_clock),
                          .nearest_latency = mean_latency - spread / 2,
                          .latency_spread = spread};
-  for (uint32_t sm = 0; sm < machine->sms; sm++)
-    crossbar->group_count = max32(crossbar->group_count, crossbar_group_of(crossbar, sm) + 1);
+  count_groups(crossbar, machine);
   assert(crossbar->nearest_latency >= 1);
   l2_configure(&crossbar->l2, machine, counters);
+}
+
+void crossbar_deal_singly(Crossbar *crossbar, const Machine *machine) {
+  crossbar->first_single_sm = 0;
+  count_groups(crossbar, machine);
 }
 
 void crossbar_allocate(Crossbar *crossbar, Bulk *bulk) {

@@ -47,6 +47,8 @@ typedef struct {
 } Crossbar;
 
 void crossbar_configure(Crossbar *crossbar, const Machine *machine, Counters *counters);
+// Gives each cluster one SM in turn, however few there are. Call it before crossbar_allocate.
+void crossbar_deal_singly(Crossbar *crossbar, const Machine *machine);
 void crossbar_allocate(Crossbar *crossbar, Bulk *bulk); // before the first request
 uint32_t crossbar_cluster_of(const Crossbar *crossbar, uint32_t sm);
 uint32_t crossbar_group_of(const Crossbar *crossbar, uint32_t sm);

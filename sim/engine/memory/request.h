@@ -39,4 +39,9 @@ static inline bool request_writes_all(const Request *request, Line line, uint32_
   return request->line == line && request->kind == REQUEST_WRITE && !(sectors & ~request->sectors);
 }
 
+// The sectors that hold these bytes of a line.
+static inline uint32_t sectors_of_bytes(uint32_t first_byte, uint32_t bytes) {
+  return (1U << divide_up(first_byte + bytes, SECTOR_BYTES)) - (1U << first_byte / SECTOR_BYTES);
+}
+
 static inline uint32_t count_sectors(uint32_t sectors) { return count_four_bits(sectors); }

@@ -42,7 +42,7 @@ static void step_link(Crossbar *crossbar, Sm *sm, Cycle now) {
 }
 
 static void step_gpu(Gpu *gpu, Cycle now) {
-  copies_fill_l2(gpu, now);
+  gpu_take_pauses(gpu, now);
   for (uint32_t i = 0; i < gpu->sm_count; i++) step_sm(gpu->sms.items[i], now);
   for (uint32_t i = 0; i < gpu->sm_count; i++) step_link(&gpu->crossbar, gpu->sms.items[i], now);
   while (dispatch_next_event(gpu) == now) dispatch_take_event(gpu);

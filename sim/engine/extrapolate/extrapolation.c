@@ -1,0 +1,267 @@
+#include "sim/engine/extrapolate/extrapolation.h"
+
+#include "sim/engine/extrapolate/estimate.h"
+#include "sim/engine/extrapolate/miniature.h"
+#include "sim/engine/extrapolate/samples.h"
+#include "sim/engine/extrapolate/waves.h"
+
+// A program is short if it has fewer instructions, or fewer launches and no long grid.
+enum { LONG_INSTRUCTIONS = 250000, LONG_LAUNCHES = 8 };
+enum { MINIATURE_STRETCH_WAVES = 3 }; // its few SMs need longer to show their pace
+
+// A launch that was not simulated, and that the GPU's L2 has not seen yet.
+typedef struct {
+  size_t number;
+  uint32_t first_block; // those before it leave nothing in L2
+  double new_lines;
+} Unplayed;
+
+// The launch between extrapolation_begin_launch and extrapolation_end_launch.
+typedef struct {
+  size_t number;
+  Sketch *sketch;
+  Work work; // of the blocks that the simulated machine has
+  LaunchKind *kind;
+  bool is_simulated;
+  Tally before; // the GPU's reading, if it is simulated
+} Present;
+
+struct Extrapolation {
+  Arena *arena;
+  const Machine *whole;
+  const Program *program;
+  SmConfig config; // of the whole machine
+  L2 l2;           // of the whole machine, only configured
+  Machine machine; // that is simulated
+  Gpu *gpu;
+  Sketchbook book;
+  Survey survey;
+  Samples samples;
+  Waves waves;
+  Map launches_of_code;
+  VECTOR(Unplayed) unplayed;
+  Present present;
+  uint64_t last_code; // of the launch before
+  uint64_t last_data; // of the launch before
+
+  // The present run
+  Tally total;
+  Cycle longest_launch;
+  Result result;               // has the fields that are no part of a tally
+  uint64_t dirty_bytes_before; // in the shadow of L2
+
+  // All runs
+  uint64_t runs;
+  uint64_t predicted_instructions;
+};
+
+static uint32_t blocks_per_sm(const Machine *machine, const Kernel *kernel, Occupancy *occupancy) {
+  Error why;
+  *occupancy = occupancy_compute(machine, kernel->warps, kernel->registers, kernel->shared_bytes, &why);
+  return occupancy->blocks;
+}
+
+static uint32_t sms_for(const Machine *machine, const Program *program) {
+  return (uint32_t)(program->sms ? min64(program->sms, (uint64_t)machine->sms) : machine_sms_per_app(machine));
+}
+
+static uint32_t wave_of(const Machine *machine, const Program *program, const Kernel *kernel) {
+  return sms_for(machine, program) * blocks_per_sm(machine, kernel, &(Occupancy){0});
+}
+
+static bool is_long_grid(const Machine *machine, const Program *program, const Kernel *kernel) {
+  return launch_blocks(machine, kernel) >= (uint64_t)LONG_GRID_WAVES * wave_of(machine, program, kernel);
+}
+
+bool extrapolation_may_help(const Machine *machine, const Program *program) {
+  for (size_t i = 0; i < min64(program->count, LONG_LAUNCHES); i++)
+    if (is_long_grid(machine, program, &program->launches[i])) return true;
+  return program->count >= LONG_LAUNCHES;
+}
+
+Extrapolation *extrapolation_open(Arena *arena, const Machine *machine, const Program *program,
+                                  const atomic_bool *stop) {
+  Extrapolation *extrapolation = arena_alloc(arena, 1, sizeof *extrapolation);
+  extrapolation->arena = arena;
+  extrapolation->whole = machine;
+  extrapolation->program = program;
+  config_create(&extrapolation->config, machine);
+  l2_configure(&extrapolation->l2, machine, NULL);
+  extrapolation->book =
+      (Sketchbook){.arena = arena, .scratch = arena_scratch(arena), .config = &extrapolation->config, .stop = stop};
+  return extrapolation;
+}
+
+static bool is_short(Extrapolation *extrapolation) {
+  const Program *program = extrapolation->program;
+  double instructions = 0;
+  for (size_t i = 0; i < program->count && instructions < LONG_INSTRUCTIONS; i++)
+    instructions += sketchbook_find(&extrapolation->book, &program->launches[i])->work.of[WORK_INSTRUCTIONS] *
+                    (double)extrapolation->whole->grid_scale;
+  return instructions < LONG_INSTRUCTIONS;
+}
+
+static bool is_miniature(const Extrapolation *extrapolation) {
+  return extrapolation->machine.sms < extrapolation->whole->sms;
+}
+
+const Machine *extrapolation_choose_machine(Extrapolation *extrapolation) {
+  if (is_short(extrapolation)) return NULL;
+  const Machine *whole = extrapolation->whole;
+  uint32_t sms = miniature_sms(whole, extrapolation->program, &extrapolation->book);
+  extrapolation->machine = sms < whole->sms ? miniature_create(whole, sms) : *whole;
+  extrapolation->samples = (Samples){.arena = extrapolation->arena, .machine = &extrapolation->machine};
+  survey_open(&extrapolation->survey, extrapolation->arena, &extrapolation->machine);
+  return &extrapolation->machine;
+}
+
+void extrapolation_close(Extrapolation *extrapolation) {
+  if (!extrapolation) return;
+  sketchbook_clear(&extrapolation->book);
+  arena_free(&extrapolation->book.scratch);
+}
+
+void extrapolation_begin_run(Extrapolation *extrapolation, Gpu *gpu) {
+  extrapolation->runs++;
+  extrapolation->gpu = gpu;
+  extrapolation->total = (Tally){0};
+  extrapolation->longest_launch = 0;
+  extrapolation->result = (Result){0};
+  extrapolation->dirty_bytes_before = totals_dirty_bytes(&extrapolation->survey.shadow);
+}
+
+static uint32_t blocks_to_run(const Extrapolation *extrapolation, const Kernel *kernel) {
+  return miniature_blocks(extrapolation->whole, &extrapolation->machine, kernel);
+}
+
+// Only the last launches leave anything.
+static void catch_up_l2(Extrapolation *extrapolation) {
+  const Survey *survey = &extrapolation->survey;
+  Gpu *gpu = extrapolation->gpu;
+  size_t first = extrapolation->unplayed.count;
+  for (double new_lines = 0; first && new_lines < survey_turnover(survey);)
+    new_lines += extrapolation->unplayed.items[--first].new_lines;
+  for (; first < extrapolation->unplayed.count; first++) {
+    Unplayed launch = extrapolation->unplayed.items[first];
+    const Kernel *kernel = &extrapolation->program->launches[launch.number];
+    if (!gpu->crossbar.clusters) crossbar_allocate(&gpu->crossbar, &gpu->memory);
+    survey_warm_copies(survey, extrapolation->program, kernel, &gpu->crossbar.l2);
+    survey_warm(survey, sketchbook_find(&extrapolation->book, kernel), launch.first_block,
+                blocks_to_run(extrapolation, kernel), &gpu->crossbar.l2);
+  }
+  extrapolation->unplayed.count = 0;
+}
+
+// Code that has run before starts sooner, and L1 may hold the data of the launch before.
+static uint64_t key_of(Extrapolation *extrapolation, const Sketch *sketch) {
+  bool has_run = (*map_slot(extrapolation->arena, &extrapolation->launches_of_code, sketch->code))++;
+  bool has_same_data = sketch->data == extrapolation->last_data;
+  uint64_t key = mix64(mix64(sketch->code) + extrapolation->last_code) + 2 * has_run + has_same_data;
+  extrapolation->last_code = sketch->code;
+  extrapolation->last_data = sketch->data;
+  return key;
+}
+
+static void prepare_gpu(Extrapolation *extrapolation, const Kernel *kernel) {
+  Present *present = &extrapolation->present;
+  Gpu *gpu = extrapolation->gpu;
+  catch_up_l2(extrapolation);
+  present->sketch = extrapolation->survey.sketch = sketchbook_find(&extrapolation->book, kernel);
+  present->before = totals_read(gpu, gpu->now);
+  gpu->watch = (Watch){.blocks = extrapolation->survey.blocks};
+  if (is_long_grid(extrapolation->whole, extrapolation->program, kernel))
+    waves_watch(&extrapolation->waves, gpu, &extrapolation->survey,
+                wave_of(&extrapolation->machine, extrapolation->program, kernel),
+                is_miniature(extrapolation) ? MINIATURE_STRETCH_WAVES : 1);
+}
+
+bool extrapolation_begin_launch(Extrapolation *extrapolation, size_t number) {
+  const Kernel *kernel = &extrapolation->program->launches[number];
+  Survey *survey = &extrapolation->survey;
+  Present *present = &extrapolation->present;
+  Sketch *sketch = sketchbook_find(&extrapolation->book, kernel);
+  survey->is_last =
+      number + 1 == extrapolation->program->count && extrapolation->runs > (uint64_t)extrapolation->whole->warmup;
+  survey_launch(survey, extrapolation->program, kernel, sketch, blocks_to_run(extrapolation, kernel),
+                wave_of(&extrapolation->machine, extrapolation->program, kernel));
+  *present = (Present){.number = number, .sketch = sketch, .work = survey_work(survey, 0, survey->blocks)};
+  present->kind =
+      samples_find_kind(&extrapolation->samples, key_of(extrapolation, sketch), &present->work, sketch->crowd);
+  present->is_simulated = !samples_suffice(present->kind) || gpu_is_stopped(extrapolation->gpu);
+  extrapolation->waves.skipped = (Tally){0};
+  if (present->is_simulated)
+    prepare_gpu(extrapolation, kernel);
+  else
+    *VECTOR_ADD(extrapolation->arena, extrapolation->unplayed, 1) =
+        (Unplayed){number, survey_last_turnover(survey, 0, survey->blocks), present->work.of[WORK_NEW_LINES]};
+  return present->is_simulated;
+}
+
+// What the launch has counted on the simulated machine, with its skipped waves.
+static Tally take_sample(Extrapolation *extrapolation, Part *part) {
+  const Present *present = &extrapolation->present;
+  const Tally *skipped = &extrapolation->waves.skipped;
+  Tally after = totals_read(extrapolation->gpu, extrapolation->gpu->now);
+  Tally tally = estimate_between(&present->before, &after);
+  estimate_add(&tally, skipped);
+  samples_add(present->kind, &present->work, &tally, part);
+  return tally;
+}
+
+static void note_longest(Extrapolation *extrapolation, const Kernel *kernel, Cycle cycles, Result *result) {
+  const Machine *whole = extrapolation->whole;
+  if (cycles <= extrapolation->longest_launch) return;
+  extrapolation->longest_launch = cycles;
+  result->longest_launch = extrapolation->present.number;
+  result->block_warps = kernel->warps;
+  result->waves = (double)launch_blocks(whole, kernel) /
+                  ((double)sms_for(whole, extrapolation->program) * blocks_per_sm(whole, kernel, &result->occupancy));
+}
+
+bool extrapolation_end_launch(Extrapolation *extrapolation, Part *part) {
+  const Present *present = &extrapolation->present;
+  const Machine *whole = extrapolation->whole;
+  const Kernel *kernel = &extrapolation->program->launches[present->number];
+  uint64_t simulated = part->warp_instructions;
+  Tally tally =
+      present->is_simulated ? take_sample(extrapolation, part) : samples_predict(present->kind, &present->work);
+  const Part *sample = &present->kind->part;
+  if (is_miniature(extrapolation))
+    tally = miniature_enlarge(whole, &extrapolation->machine, &extrapolation->book, present->sketch, &tally);
+  uint64_t predicted = present->sketch->fixed.counters.warp_instructions * (uint64_t)whole->grid_scale - simulated;
+  if (predicted) {
+    estimate_take_fixed(&tally, &present->sketch->fixed, (uint64_t)whole->grid_scale);
+    estimate_reconcile(&tally, &extrapolation->config, &extrapolation->l2);
+    uint64_t resident = min64(blocks_per_sm(whole, kernel, &(Occupancy){0}), launch_blocks(whole, kernel));
+    tally.counters.warp_cycles = min64(tally.counters.warp_cycles, tally.sm_cycles * resident * kernel->warps);
+  }
+  Cycle idle = sample->cycles - sample->active_cycles;
+  *part = (Part){.kernel = kernel->name,
+                 .cycles = tally.cycles,
+                 .warp_instructions = tally.counters.warp_instructions,
+                 .thread_instructions = tally.counters.thread_instructions,
+                 .active_cycles = tally.cycles - min64(idle, tally.cycles),
+                 .start_cycle = extrapolation->total.cycles,
+                 .sms_used = is_miniature(extrapolation) ? (uint32_t)whole->sms : sample->sms_used};
+  estimate_add(&extrapolation->total, &tally);
+  extrapolation->predicted_instructions += predicted;
+  note_longest(extrapolation, kernel, tally.cycles, &extrapolation->result);
+  extrapolation->result.sms_used = max32(extrapolation->result.sms_used, part->sms_used);
+  return extrapolation->total.cycles <= (Cycle)whole->max_cycles;
+}
+
+static uint64_t unwritten_bytes(const Extrapolation *extrapolation) {
+  uint64_t dirty = totals_dirty_bytes(&extrapolation->survey.shadow);
+  return (dirty - min64(dirty, extrapolation->dirty_bytes_before)) * (uint64_t)extrapolation->whole->sms /
+         (uint64_t)extrapolation->machine.sms;
+}
+
+void extrapolation_finish(Extrapolation *extrapolation) {
+  Result *result = extrapolation->gpu->result;
+  if (!extrapolation->predicted_instructions) return;
+  *result = extrapolation->result;
+  estimate_reconcile(&extrapolation->total, &extrapolation->config, &extrapolation->l2);
+  totals_report(&extrapolation->total, &extrapolation->config, &extrapolation->l2, result);
+  result->unwritten_bytes = unwritten_bytes(extrapolation);
+  result->predicted_instructions = divide_up(extrapolation->predicted_instructions, extrapolation->runs);
+}

@@ -1,0 +1,252 @@
+#include "sim/engine/extrapolate/miniature.h"
+
+#include "sim/engine/extrapolate/estimate.h"
+#include "sim/engine/extrapolate/footprint.h"
+#include "sim/engine/extrapolate/waves.h"
+#include <math.h>
+
+// A miniature has at least this part of the SMs, and so many.
+enum { SMALLEST_PART = 16, LEAST_SMS = 4 };
+// Its blocks' work may differ from that of all by this much.
+static const double WORK_TOLERANCE = 0.02;
+// What it does to the sharing of data may change the traffic by this share, or else by that share of the time.
+static const double SHARING_TOLERANCE = 0.15, TIME_TOLERANCE = 0.05;
+// The longest block and the most crowded line may each take this share of the time.
+static const double TAIL_SHARE = 0.1, CROWD_SHARE = 0.3;
+enum { TRIALS = 4 }; // places in the grid at which sharing is measured
+
+// A launch that a miniature may have to run.
+typedef struct {
+  const Machine *machine;
+  Sketch *sketch;
+  Arena *scratch;
+  uint32_t resident;   // blocks per SM
+  double least_cycles; // that a block takes of an SM
+} Grid;
+
+static uint32_t share_of(uint64_t count, uint32_t sms, const Machine *whole) {
+  return (uint32_t)divide_up(count * sms, (uint64_t)whole->sms);
+}
+
+typedef struct {
+  Footprint footprint;
+  uint32_t shift; // from lines to what is counted
+  Line offset;
+} Census;
+
+static void take_uses(void *context, const LineUse *uses, size_t count) {
+  Census *census = context;
+  for (size_t i = 0; i < count; i++)
+    if (!i || uses[i].line >> census->shift != uses[i - 1].line >> census->shift)
+      footprint_add(&census->footprint, (census->offset + uses[i].line) >> census->shift);
+}
+
+static void count_block(const Grid *grid, Census *census, uint32_t block) {
+  uint32_t blocks = grid->sketch->kernel.blocks;
+  census->offset = block / blocks * REPLICA_LINES;
+  walker_walk(grid->sketch->walker, block % blocks, (UseTaker){take_uses, census});
+}
+
+static uint32_t start_of_trial(const Grid *grid, uint32_t trial, uint32_t trials) {
+  return (uint32_t)((uint64_t)grid->sketch->kernel.blocks * trial / trials);
+}
+
+// The rows of DRAM per block, among so many blocks that run together.
+static double rows_per_block(const Grid *grid, uint32_t together) {
+  const Sketch *sketch = grid->sketch;
+  if (together >= sketch->kernel.blocks) return (double)sketch->rows / sketch->kernel.blocks;
+  Census census = {.footprint.arena = grid->scratch, .shift = highest_bit(DRAM_ROW_LINES)};
+  uint32_t first = (sketch->kernel.blocks - together) / 2;
+  for (uint32_t block = first; block < first + together; block++) count_block(grid, &census, block);
+  arena_free(grid->scratch);
+  return (double)census.footprint.count / together;
+}
+
+// The lines per block in an L1. Its blocks are any of those that run together, one from each part of them.
+static double lines_per_block(const Grid *grid, uint32_t sms) {
+  uint64_t lines = 0;
+  for (uint32_t trial = 0; trial < TRIALS; trial++) {
+    Census census = {.footprint.arena = grid->scratch};
+    for (uint32_t i = 0; i < grid->resident; i++)
+      count_block(grid, &census,
+                  start_of_trial(grid, trial, TRIALS) + i * sms + place_by_hash(i * TRIALS + trial + 1, sms));
+    lines += census.footprint.count;
+    arena_free(grid->scratch);
+  }
+  return (double)lines / (TRIALS * grid->resident);
+}
+
+// Whether two amounts per block are alike, or too small to matter where each takes so many cycles of an SM.
+static bool matters_little(const Grid *grid, double a, double b, double cycles) {
+  return is_near(a, b, SHARING_TOLERANCE, 0) || fabs(a - b) * cycles <= TIME_TOLERANCE * grid->least_cycles;
+}
+
+static bool keeps_sharing(const Grid *grid, uint32_t sms) {
+  const Machine *machine = grid->machine;
+  const Sketch *sketch = grid->sketch;
+  if (!sketch->rows) return true;
+  double line_cycles = LINE_BYTES * (double)machine->sms * machine->clock_mhz / (machine->dram_gbps * 1e3);
+  double l2_line_cycles = LINE_BYTES * (double)machine->sms * machine->clock_mhz /
+                          ((double)machine->l2_slices * machine->l2_bytes_per_clock * machine->l2_clock_mhz);
+  return matters_little(grid, rows_per_block(grid, sms * grid->resident), (double)sketch->rows / sketch->kernel.blocks,
+                        DRAM_ROW_LINES * line_cycles) &&
+         matters_little(grid, lines_per_block(grid, sms), lines_per_block(grid, (uint32_t)machine->sms),
+                        l2_line_cycles);
+}
+
+// Whether the first so many blocks are like the others: all of them, or each as many if they are less than a grid.
+static bool is_typical(const Sketch *sketch, uint32_t blocks) {
+  uint32_t grids = blocks / sketch->kernel.blocks;
+  uint32_t segments = (uint32_t)divide_up(blocks % sketch->kernel.blocks, sketch->segment_blocks);
+  Work work = {0};
+  work_add(&work, &sketch->work, grids);
+  for (uint32_t i = 0; i < segments; i++) work_add(&work, &sketch->segments[i].work, 1);
+  if (!work_is_alike(&work, &sketch->work, WORK_TOLERANCE)) return false;
+  for (uint32_t first = segments; !grids && first + segments <= sketch->segment_count; first += segments) {
+    Work part = {0};
+    for (uint32_t i = first; i < first + segments; i++) work_add(&part, &sketch->segments[i].work, 1);
+    if (!work_is_alike(&work, &part, SHARING_TOLERANCE)) return false;
+  }
+  return true;
+}
+
+static uint32_t blocks_per_sm(const Machine *machine, const Kernel *kernel) {
+  Error why;
+  return occupancy_compute(machine, kernel->warps, kernel->registers, kernel->shared_bytes, &why).blocks;
+}
+
+// Where block clusters lie depends on the sizes of the GPCs, and a copy from the host is for all blocks.
+static bool may_shrink(const Machine *machine, const Kernel *kernel) {
+  uint64_t wave = (uint64_t)machine->sms * blocks_per_sm(machine, kernel);
+  return launch_blocks(machine, kernel) >= LONG_GRID_WAVES * wave && kernel->cluster_size <= 1 &&
+         !(machine->copies_fill_l2 && kernel->copy_count);
+}
+
+// By the busiest of the units whose work is known.
+static double least_cycles(const SmConfig *config, const Sketch *sketch) {
+  Tally tally = sketch->fixed;
+  tally.sm_cycles = 1;
+  tally.data_path_busy = (Fine)sketch->work.of[WORK_WAVEFRONTS] * config->ldst.bank_time;
+  tally.cycles = 1;
+  tally.counters.dram_read_bytes = min64(sketch->sectors, sketch->rows * DRAM_ROW_LINES * LINE_SECTORS) * SECTOR_BYTES *
+                                   (uint64_t)config->machine->sms;
+  return totals_highest_load(&tally, config, &(L2){0}) / sketch->kernel.blocks;
+}
+
+static Grid grid_of(const Machine *machine, Sketchbook *book, Sketch *sketch) {
+  return (Grid){machine, sketch, &book->scratch, blocks_per_sm(machine, &sketch->kernel),
+                least_cycles(book->config, sketch)};
+}
+
+static bool suits(const Grid *grid, uint32_t sms) {
+  const Machine *machine = grid->machine;
+  const Sketch *sketch = grid->sketch;
+  uint64_t blocks = launch_blocks(machine, &sketch->kernel);
+  double waves = (double)blocks / (double)machine->sms / grid->resident;
+  // Replicas that run together crowd lines of their own.
+  double grid_cycles = grid->least_cycles * fmax(grid->resident, sketch->kernel.blocks / (double)machine->sms);
+  return work_unevenness(&sketch->work) <= TAIL_SHARE * waves && sketch->crowd <= CROWD_SHARE * grid_cycles &&
+         is_typical(sketch, share_of(blocks, sms, machine)) && keeps_sharing(grid, sms);
+}
+
+// A part of one grid need not hold the data that the same part of another has left in L2.
+static bool suits_all(const Machine *machine, const Program *program, Sketchbook *book, uint32_t sms) {
+  Map tried = {0};
+  uint64_t first_data = sketchbook_find(book, program->launches)->data;
+  for (const Kernel *kernel = program->launches; kernel < program->launches + program->count; kernel++) {
+    Sketch *sketch = sketchbook_find(book, kernel);
+    if ((*map_slot(book->arena, &tried, sketch->code + sketch->data))++) continue;
+    if (sketch->data != first_data && (uint64_t)machine->grid_scale * sms < (uint64_t)machine->sms) return false;
+    Grid grid = grid_of(machine, book, sketch);
+    if (!suits(&grid, sms)) return false;
+  }
+  return true;
+}
+
+uint32_t miniature_sms(const Machine *machine, const Program *program, Sketchbook *book) {
+  uint32_t all = (uint32_t)machine->sms;
+  if (program->sms || machine_sms_per_app(machine) < all) return all;
+  for (size_t i = 0; i < program->count; i++)
+    if (!may_shrink(machine, &program->launches[i])) return all;
+  for (uint32_t sms = max32(all / SMALLEST_PART / 2 * 2, LEAST_SMS); 2 * sms <= all; sms *= 2)
+    if (suits_all(machine, program, book, sms)) return sms;
+  return all;
+}
+
+static int64_t at_least_one(double count) { return (int64_t)fmax(count + 0.5, 1); }
+
+// Slices come in whole numbers, and L2's clock makes up for the rounding. Latencies go by the reference clock.
+static double shrink_l2(Machine *machine, double share) {
+  int64_t halves = machine->l2_partitions;
+  double slices = share * (double)at_least_one((double)(machine->l2_slices / halves)); // per half
+  double speed = slices / (double)at_least_one(slices);
+  machine->l2_slices = at_least_one(slices) * halves;
+  machine->l2_kib = at_least_one(share * (double)machine->l2_kib);
+  machine->l2_clock_mhz *= speed;
+  machine->reference_l2_clock_mhz *= speed;
+  machine->tma_line_interval *= speed;
+  return speed;
+}
+
+// There is a GPC for each half of L2 that has one, and the links keep their width per SM of the fullest GPC.
+static void shrink_links(Machine *machine, const Machine *whole, double l2_speed) {
+  Crossbar crossbar;
+  crossbar_configure(&crossbar, whole, NULL);
+  uint32_t clusters = 0;
+  for (uint32_t sm = 0; sm < whole->sms; sm++) clusters = max32(clusters, crossbar_cluster_of(&crossbar, sm) + 1);
+  machine->clusters = clusters < whole->l2_partitions ? clusters : whole->l2_partitions;
+  double width = (double)machine->sms / (double)machine->clusters * clusters / (double)whole->sms / l2_speed;
+  if (machine->cluster_read_bytes_per_clock)
+    machine->cluster_read_bytes_per_clock = at_least_one(width * (double)whole->cluster_read_bytes_per_clock);
+  if (machine->cluster_write_bytes_per_clock)
+    machine->cluster_write_bytes_per_clock = at_least_one(width * (double)whole->cluster_write_bytes_per_clock);
+}
+
+Machine miniature_create(const Machine *whole, uint32_t sms) {
+  Machine machine = *whole;
+  double share = sms / (double)whole->sms;
+  machine.sms = sms;
+  machine.paired_sms = machine.sms_per_app = 0;
+  machine.block_interval /= share;
+  machine.dram_gbps *= share;
+  machine.dram_channels = at_least_one(share * (double)whole->dram_channels);
+  shrink_links(&machine, whole, shrink_l2(&machine, share));
+  return machine;
+}
+
+uint32_t miniature_blocks(const Machine *whole, const Machine *miniature, const Kernel *kernel) {
+  return share_of(launch_blocks(whole, kernel), (uint32_t)miniature->sms, whole);
+}
+
+// The blocks on one of its SMs are nearer each other in the grid, and share more lines than they would.
+static void add_misses_of_whole(const Machine *whole, const Machine *miniature, Sketchbook *book, Sketch *sketch,
+                                Tally *tally) {
+  Counters *counters = &tally->counters;
+  if (!sketch->rows) return;
+  if (sketch->l1_ratio == 0) {
+    Grid grid = grid_of(whole, book, sketch);
+    sketch->l1_ratio = fmax(lines_per_block(&grid, (uint32_t)whole->sms), 1) /
+                       fmax(lines_per_block(&grid, (uint32_t)miniature->sms), 1);
+  }
+  uint64_t more = min64((uint64_t)((double)counters->l1_miss_sectors * fmax(sketch->l1_ratio - 1, 0)),
+                        counters->l1_load_sectors - min64(counters->l1_miss_sectors, counters->l1_load_sectors));
+  counters->l1_miss_sectors += more;
+  counters->l2_read_sectors += more;
+}
+
+// Its share of the blocks was rounded, and the time makes up for that.
+Tally miniature_enlarge(const Machine *whole, const Machine *miniature, Sketchbook *book, Sketch *sketch,
+                        const Tally *tally) {
+  double times = sketch->work.of[WORK_INSTRUCTIONS] * (double)whole->grid_scale /
+                 (double)max64(tally->counters.warp_instructions, 1);
+  Tally enlarged = estimate_times(tally, times);
+  Tally lengthened = estimate_times(tally, times * (double)miniature->sms / (double)whole->sms);
+  Tally at_own_clock = estimate_times(tally, times * miniature->l2_clock_mhz / whole->l2_clock_mhz);
+  enlarged.cycles = lengthened.cycles;
+  enlarged.active_cycles = lengthened.active_cycles;
+  enlarged.cluster_link_busy = lengthened.cluster_link_busy;
+  enlarged.slices_busy = at_own_clock.slices_busy;
+  enlarged.half_links_busy = at_own_clock.half_links_busy;
+  add_misses_of_whole(whole, miniature, book, sketch, &enlarged);
+  return enlarged;
+}

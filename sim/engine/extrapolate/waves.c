@@ -1,0 +1,222 @@
+#include "sim/engine/extrapolate/waves.h"
+
+#include "sim/engine/extrapolate/estimate.h"
+#include <math.h>
+
+// Two stretches agree if their paces differ by this much at most, and their traffic by that share of DRAM's peak.
+static const double PACE_TOLERANCE = 0.04, TRAFFIC_TOLERANCE = 0.05;
+// Their reads of L2 may differ by so many sectors per slice per cycle.
+static const double L2_TOLERANCE = 0.03;
+// Each stretch of the skipped blocks may differ from the known ones by this much, and all together by that much.
+static const double STRETCH_TOLERANCE = 0.15, SKIP_TOLERANCE = 0.04;
+// The shadow of L2 is believed if a stretch has differed from it by this much at most.
+static const double SHADOW_TOLERANCE = 0.3;
+// Where more reads than this merge, it takes stretches of so many waves to see whether they go on doing so.
+static const double MERGED_SHARE = 0.1;
+enum { DRIFT_WAVES = 3 };
+// A block that is so many times as long as others makes no tail of its own.
+static const double EVEN_LENGTH = 1.25;
+// Fewer instructions say too little about a pace.
+static const double STEP_INSTRUCTIONS = 10000;
+
+// A stretch of time that has been simulated.
+typedef struct {
+  Tally tally;
+  Work work;     // of blocks like those that ran in it
+  uint32_t span; // the number of those blocks
+  double cycles; // that they take
+} Stretch;
+
+static const Reading *reading_before_last(const Waves *waves, size_t back) {
+  return &waves->readings[(waves->reading_count - 1 - back) % READING_LIMIT];
+}
+
+// Progress is the mean of what has issued and of what has been dealt. Either alone swings with the blocks' phases.
+static void take_reading(Waves *waves, Cycle now) {
+  const Gpu *gpu = waves->gpu;
+  Reading *reading = &waves->readings[waves->reading_count++ % READING_LIMIT];
+  *reading = (Reading){totals_read(gpu, now), gpu->queues->next_block};
+  uint64_t instructions = (uint64_t)survey_work(waves->survey, 0, reading->block).of[WORK_INSTRUCTIONS];
+  for (uint32_t i = 0; i < gpu->queues->launch.plan.kernel->instruction_count; i++)
+    instructions += gpu->worker.op_counts[0][i].issued;
+  reading->tally.counters.warp_instructions = instructions / 2;
+}
+
+static Tally tally_between(const Waves *waves, size_t from_back, size_t to_back) {
+  return estimate_between(&reading_before_last(waves, from_back)->tally, &reading_before_last(waves, to_back)->tally);
+}
+
+static double per_instruction(const Tally *tally, uint64_t count) {
+  return (double)count / (double)tally->counters.warp_instructions;
+}
+
+// Reads of L2 change when blocks drift apart and merge less, often before the pace does.
+static bool have_same_pace(const Waves *waves, const Tally *a, const Tally *b) {
+  if (!a->counters.warp_instructions || !b->counters.warp_instructions) return false;
+  const Machine *machine = waves->gpu->machine;
+  const Counters *x = &a->counters, *y = &b->counters;
+  double pace = per_instruction(b, b->cycles);
+  double dram_peak = pace * machine->dram_gbps * 1e3 / machine->clock_mhz;
+  double l2_peak = pace * (double)machine->l2_slices;
+  return is_near(per_instruction(a, a->cycles), pace, PACE_TOLERANCE / waves->least_waves, 0) &&
+         is_near(per_instruction(a, x->dram_read_bytes + x->dram_write_bytes),
+                 per_instruction(b, y->dram_read_bytes + y->dram_write_bytes), 0, TRAFFIC_TOLERANCE * dram_peak) &&
+         is_near(per_instruction(a, x->l2_read_sectors), per_instruction(b, y->l2_read_sectors), 0,
+                 L2_TOLERANCE * l2_peak);
+}
+
+// Reads merge only while blocks keep in step, and blocks drift apart over many waves. That matters if L2 could not
+// serve all the reads in the time.
+static bool rests_on_merging(const Waves *waves, const Tally *tally) {
+  const Counters *counters = &tally->counters;
+  const L2 *l2 = &waves->gpu->crossbar.l2;
+  uint64_t merged = counters->l1_miss_sectors + counters->tma_read_sectors;
+  merged -= min64(merged, counters->l2_read_sectors);
+  double growth = (double)merged / (double)max64(counters->l2_read_sectors + counters->l2_write_sectors, 1);
+  double busy = (double)max64(tally->slices_busy, tally->half_links_busy * l2->halves);
+  return growth > MERGED_SHARE && busy * (1 + growth) > (double)fine(tally->cycles) * l2->halves * l2->slice_count;
+}
+
+// Spans that hold whole replicas have the same work wherever they start.
+static uint32_t span_for(const Waves *waves, uint32_t blocks) {
+  uint32_t grid = waves->survey->sketch->kernel.blocks;
+  uint32_t replicas = (uint32_t)(((uint64_t)blocks + grid / 3) / grid);
+  return replicas && 4ULL * grid <= waves->survey->blocks ? replicas * grid : blocks;
+}
+
+// The shadow of L2 counts a block's traffic without the delay that blurs a stretch's. But it knows nothing of local
+// memory, or of blocks that evict each other's data.
+static void take_traffic_from_shadow(Stretch *stretch) {
+  Counters *counters = &stretch->tally.counters;
+  double times = (double)counters->warp_instructions / stretch->work.of[WORK_INSTRUCTIONS];
+  double read = times * stretch->work.of[WORK_MISSES], written = times * stretch->work.of[WORK_WRITE_BACKS];
+  double counted = (double)(counters->dram_read_bytes + counters->dram_write_bytes) / SECTOR_BYTES;
+  if (!is_near(counted, read + written, SHADOW_TOLERANCE, 0)) return;
+  if (counters->dram_read_bytes)
+    counters->l2_miss_sectors =
+        (uint64_t)((double)counters->l2_miss_sectors * read * SECTOR_BYTES / (double)counters->dram_read_bytes);
+  counters->dram_read_bytes = (uint64_t)read * SECTOR_BYTES;
+  counters->dram_write_bytes = (uint64_t)written * SECTOR_BYTES;
+}
+
+// The blocks that ran in a stretch were dealt about half a wave before it.
+static Stretch last_stretch(const Waves *waves, size_t steps) {
+  Stretch stretch = {.tally = tally_between(waves, steps, 0)};
+  uint32_t now = reading_before_last(waves, 0)->block;
+  stretch.span = span_for(waves, (uint32_t)steps * waves->step);
+  uint32_t end = min32(max32(now - min32(now, waves->wave / 2), stretch.span), waves->survey->blocks);
+  stretch.work = survey_work(waves->survey, end - min32(end, stretch.span), end);
+  stretch.cycles = per_instruction(&stretch.tally, stretch.tally.cycles) * stretch.work.of[WORK_INSTRUCTIONS];
+  if (stretch.cycles > 0) take_traffic_from_shadow(&stretch);
+  return stretch;
+}
+
+static bool is_like(const Waves *waves, const Stretch *known, const Work *other, double tolerance) {
+  return other->longest <= EVEN_LENGTH * known->work.longest && work_is_alike(&known->work, other, tolerance) &&
+         work_has_like_traffic(waves->gpu->machine, &known->work, known->cycles, other, tolerance);
+}
+
+// The end of the blocks from `first` on that the stretch can stand for.
+static uint32_t find_end_of_like(const Waves *waves, const Stretch *known, uint32_t first) {
+  uint32_t blocks = waves->survey->blocks;
+  uint32_t end = first;
+  Work sum = {0};
+  for (uint32_t at = first; at < blocks;) {
+    at += min32(known->span, blocks - at);
+    Work work = survey_work(waves->survey, at - min32(at, known->span), at);
+    if (!is_like(waves, known, &work, STRETCH_TOLERANCE)) break;
+    work_add(&sum, &work, 1);
+    if (is_like(waves, known, &sum, SKIP_TOLERANCE)) end = at;
+  }
+  return end;
+}
+
+// A long block that is still running must have company until it ends, as it would have among the skipped ones.
+static uint32_t blocks_to_keep(const Waves *waves, const Stretch *known, double longest) {
+  double lengths = longest * known->work.of[WORK_BLOCKS] / known->work.of[WORK_LENGTH];
+  return (uint32_t)fmin(ceil(fmax(lengths - EVEN_LENGTH, 0)) * waves->wave, waves->survey->blocks);
+}
+
+// Where only a tail is left of the whole run, it needs no more than its own replica's data.
+static uint32_t first_to_warm(const Waves *waves, uint32_t first, uint32_t end) {
+  const Survey *survey = waves->survey;
+  uint32_t from = survey_last_turnover(survey, first, end);
+  if (!survey->is_last || survey->blocks - end > waves->wave) return from;
+  return end == survey->blocks ? end : max32(from, end - end % survey->sketch->kernel.blocks);
+}
+
+static void skip(Waves *waves, const Stretch *known, uint32_t first, uint32_t end) {
+  Gpu *gpu = waves->gpu;
+  const Survey *survey = waves->survey;
+  Work work = survey_work(survey, first, end);
+  Tally tally = estimate_from(&known->tally, &known->work, &work,
+                              work.of[WORK_INSTRUCTIONS] / (double)known->tally.counters.warp_instructions);
+  estimate_add(&waves->skipped, &tally);
+  dispatch_skip_blocks(gpu, end - first);
+  if (gpu->crossbar.clusters)
+    survey_warm(survey, survey->sketch, first_to_warm(waves, first, end), end, &gpu->crossbar.l2);
+  waves->first_run = end;
+  waves->reading_count = 0;
+}
+
+// Whole waves are skipped, so that the last one is as full as it would have been.
+static bool try_to_skip(Waves *waves, size_t steps) {
+  if (2 * steps >= min64(waves->reading_count, READING_LIMIT)) return false;
+  Tally earlier = tally_between(waves, 2 * steps, steps), later = tally_between(waves, steps, 0);
+  if (!have_same_pace(waves, &earlier, &later)) return false;
+  if (steps * waves->step < (size_t)DRIFT_WAVES * waves->wave && rests_on_merging(waves, &later)) return false;
+  bool is_settled = 2 * steps + 1 < waves->reading_count;
+  Stretch known = last_stretch(waves, is_settled ? 2 * steps : steps);
+  uint32_t first = waves->gpu->queues->next_block;
+  uint32_t blocks = waves->survey->blocks;
+  double longest = fmax(waves->longest, survey_work(waves->survey, waves->first_run, first).longest);
+  uint32_t end = min32(find_end_of_like(waves, &known, first), blocks - blocks_to_keep(waves, &known, longest));
+  uint32_t count = (max32(end, first) - first) / waves->wave * waves->wave;
+  if (count < known.span) return false;
+  skip(waves, &known, first, first + count);
+  waves->longest = longest;
+  return true;
+}
+
+// A pace may swing from wave to wave, and be steady only over several, or over a replica.
+static bool try_all_stretches(Waves *waves) {
+  size_t replica = (waves->survey->sketch->kernel.blocks + waves->step / 2) / waves->step;
+  for (size_t steps = 1; 2 * steps < READING_LIMIT; steps++)
+    if ((steps <= DRIFT_WAVES || count_bits(steps) == 1 || steps == replica) && try_to_skip(waves, steps)) return true;
+  return false;
+}
+
+// Block clusters may leave room unused, so a wave is what the first deal has placed.
+static void find_step(Waves *waves) {
+  const Survey *survey = waves->survey;
+  uint32_t cluster_size = max32(survey->sketch->kernel.cluster_size, 1);
+  if (cluster_size > 1) waves->wave = min32(waves->wave / cluster_size * cluster_size, waves->gpu->queues->next_block);
+  double per_wave = survey_work(survey, 0, survey->blocks).of[WORK_INSTRUCTIONS] / survey->blocks * waves->wave;
+  double count = fmax(ceil(STEP_INSTRUCTIONS / fmax(per_wave, 1)), waves->least_waves);
+  waves->step = (uint32_t)fmin(count * waves->wave, survey->blocks);
+}
+
+static void at_pause(void *context, Cycle now) {
+  Waves *waves = context;
+  Gpu *gpu = waves->gpu;
+  if (gpu->queues->next_block == waves->survey->blocks) return;
+  if (!waves->step) find_step(waves);
+  take_reading(waves, now);
+  uint32_t mark = gpu->watch.mark;
+  if (try_all_stretches(waves)) take_reading(waves, now);
+  uint32_t next = gpu->queues->next_block;
+  gpu->watch.mark = (waves->reading_count > 1 && mark + waves->step > next ? mark : next) + waves->step;
+}
+
+void waves_watch(Waves *waves, Gpu *gpu, const Survey *survey, uint32_t wave, uint32_t least_waves) {
+  waves->gpu = gpu;
+  waves->survey = survey;
+  waves->least_waves = least_waves;
+  waves->wave = wave;
+  waves->step = waves->first_run = 0;
+  waves->longest = 0;
+  waves->reading_count = 0;
+  gpu->watch.mark = 1;
+  gpu->watch.at_pause = at_pause;
+  gpu->watch.context = waves;
+}
