@@ -14,6 +14,9 @@ static const double LARGE_ERROR = 0.015;    // a scale is the less likely by e f
 static const double REACH = 0.7;            // how far a curve is trusted beyond its outer knots
 static const double SETTLED_COST = 0.02;    // a smaller gain ends the steps
 static const double COARSE_VALUE = 50;      // rounding a smaller integer matters to the other unknowns
+static const double BINARY_ODDS = 2;        // the logarithm of the odds for a power of two, against a number near it
+// The most probable estimate would leave out small moves that still improve predictions, so fine tuning costs less.
+static const double TUNING_WEIGHT = 0.7;
 enum { STEP_LIMIT = 20, HALVING_LIMIT = 4, ASSESSING_STEPS = 30, SPARE_VECTORS = 4 };
 
 // One linearisation. Its vectors lie in the response's room.
@@ -195,12 +198,17 @@ static double misfit(const Regression *regression, const Estimate *estimate) {
   return ((FREEDOM + 1) * logarithms_total(tails) + logarithms_total(variances) + squares) / 2;
 }
 
+static double nearest_power_of_two(double position) { return portable_log(ldexp(1, (int)round(position / M_LN2))); }
+
 static void find_cost(const Regression *regression, Estimate *estimate) {
   linearise(regression, estimate);
   estimate->cost = misfit(regression, estimate);
   for (size_t i = 0; i < regression->count; i++) {
     const Unknown *unknown = &regression->response->unknowns[regression->moved[i]];
-    estimate->cost += unknown->entry_cost + portable_log(regression->normal[triangle_start(i) + i] * unknown->spread);
+    double position = estimate->positions[regression->moved[i]];
+    double tuning = TUNING_WEIGHT * portable_log(regression->normal[triangle_start(i) + i] * unknown->spread);
+    if (unknown->is_binary && position == nearest_power_of_two(position)) tuning = fmax(0, tuning - BINARY_ODDS);
+    estimate->cost += unknown->entry_cost + tuning;
   }
 }
 
@@ -278,7 +286,16 @@ static void descend(const Regression *regression, Estimate *estimate) {
   }
 }
 
-static double value_at(const Unknown *unknown, double position) { return portable_exp(position) - unknown->shift; }
+static void try_power_of_two(const Regression *regression, size_t index, Estimate *estimate) {
+  const Response *response = regression->response;
+  Estimate trial = *estimate;
+  trial.positions[index] = nearest_power_of_two(estimate->positions[index]);
+  if (confine(&response->unknowns[index], trial.positions[index]) != trial.positions[index]) return;
+  predict(response, estimate->positions, regression->errors);
+  double before = misfit(regression, estimate);
+  predict(response, trial.positions, regression->errors);
+  if (misfit(regression, &trial) < before + BINARY_ODDS) *estimate = trial;
+}
 
 // Rounds the whole unknowns whose value is below `limit`, and takes them out of the regression.
 static bool round_below(Regression *regression, double limit, Estimate *estimate) {
@@ -286,7 +303,8 @@ static bool round_below(Regression *regression, double limit, Estimate *estimate
   for (size_t i = 0; i < count; i++) {
     size_t index = regression->moved[i];
     const Unknown *unknown = &regression->response->unknowns[index];
-    double value = value_at(unknown, estimate->positions[index]);
+    if (unknown->is_binary) try_power_of_two(regression, index, estimate);
+    double value = portable_exp(estimate->positions[index]) - unknown->shift;
     if (unknown->is_whole && value < limit)
       estimate->positions[index] = portable_log(round(value) + unknown->shift);
     else

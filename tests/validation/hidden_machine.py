@@ -48,6 +48,25 @@ MEASURED = [
     "chain op=shared64 length=256 ilp=2 warps=4",
     "chain op=fp32+int length=256 ilp=4 warps=16",
 ]
+# No row of these loads one mechanism alone.
+MIXED = [
+    "matmul size=64",
+    "matmul size=32 tile=8 sms=1",
+    "matmul size=64 outputs=4 sms=2",
+    "kmeans blocks=4 features=8",
+    "kmeans blocks=8 features=16 centres=20 warps=1",
+    "reduction blocks=64",
+    "reduction blocks=64 length=2 ilp=1 warps=2 sms=1 warmup=1",
+    "saxpy elements=262144",
+    "saxpy elements=16384 sms=1 warmup=1",
+    "saxpy elements=524288 vector=4",
+    "stream blocks=8 warmup=1",
+    "add_xor rounds=64 blocks=2",
+    "add_xor rounds=64 blocks=1 ilp=1 warps=2",
+    "imbalance blocks=2 length=64",
+    "chain op=fp32+sfu+shared length=384 ilp=2",
+    "chain op=fp32+sfu+int length=96 ilp=4 warps=32",
+]
 UNSEEN = [
     "matmul size=128",
     "matmul size=256 tile=32 outputs=4",
@@ -105,12 +124,16 @@ def check(options: argparse.Namespace, base: str, seed: int, folder: Path) -> bo
     hidden = hide(values, chance)
     truth, fitted, table = folder / "hidden.yaml", folder / "fitted.yaml", folder / "measured.csv"
     truth.write_text(f"base: {base}\n" + "".join(f"{name}: {value}\n" for name, value in hidden.items()))
-    points = points_of(MEASURED[: options.rows])
-    times = [cycles * chance.gauss(1, options.noise) for cycles in simulate(program, folder, str(truth), points, "cycles")]
+    points = points_of(MIXED if options.mixed else MEASURED[: options.rows])
+    times = [
+        cycles * chance.gauss(1, options.noise) for cycles in simulate(program, folder, str(truth), points, "cycles")
+    ]
     write_table(table, [point | {"cycles": f"{time:.0f}"} for point, time in zip(points, times, strict=True)])
     ranges = [f"--vary={name}={math.ceil(values[name] / 3)}..{values[name] * 3:.0f}" for name in hidden]
     report = warpfarm(program, "fit", str(table), "--arch", base, "-o", str(fitted), *(ranges if options.vary else []))
-    right, before, after = (simulate(program, folder, str(a), points_of(UNSEEN), "cycles") for a in (truth, base, fitted))
+    right, before, after = (
+        simulate(program, folder, str(a), points_of(UNSEEN), "cycles") for a in (truth, base, fitted)
+    )
     worst_before, worst = (max(abs(a / b - 1) for a, b in zip(found, right, strict=True)) for found in (before, after))
     mean = sum(abs(a / b - 1) for a, b in zip(after, right, strict=True)) / len(right)
     print(f"{base} {seed}: largest error {worst_before:.1%} before, {worst:.2%} after; mean {mean:.2%}", flush=True)
@@ -125,6 +148,7 @@ def main() -> int:
     parser.add_argument("--bases", default="h100,a100,v100,t4")
     parser.add_argument("--seeds", default="1,2", help="each hides a machine on each base")
     parser.add_argument("--rows", type=int, default=len(MEASURED), help="of the table; 20 reach every parameter")
+    parser.add_argument("--mixed", action="store_true", help="measure 16 whole kernels in place of microbenchmarks")
     parser.add_argument("--noise", type=float, default=0, help="the measurements' standard deviation, such as 0.01")
     parser.add_argument("--vary", action="store_true", help="tell the fit which six parameters have changed")
     parser.add_argument("--verbose", action="store_true", help="print each fit's report")

@@ -64,8 +64,9 @@ static void keep_centre(Fitter *fitter) {
   memcpy(fitter->best.errors, survey->centre.errors, survey->response.error_count * sizeof(double));
 }
 
-static bool descend(Fitter *fitter, Error *error) {
+static bool descend(Fitter *fitter, bool *has_gained, Error *error) {
   Survey *survey = &fitter->survey;
+  *has_gained = false;
   for (int vain = 0; vain < VAIN_ROUND_LIMIT && fitter->round < ROUND_LIMIT && propose(fitter);) {
     fitter->round++;
     announce(fitter, "trying a machine");
@@ -75,16 +76,17 @@ static bool descend(Fitter *fitter, Error *error) {
     double gain = survey_assess(survey, &fitter->best).cost - survey_assess(survey, &survey->centre).cost;
     if (gain > 0) keep_centre(fitter);
     vain = gain > WORTHWHILE_COST ? 0 : vain + 1;
+    *has_gained |= !vain;
   }
   return survey_move(survey, &fitter->best, false, error);
 }
 
 static bool search(Fitter *fitter, Error *error) {
-  bool has_measured = true;
+  bool has_measured = true, has_gained;
   keep_centre(fitter);
   for (int refreshes = 0; has_measured; refreshes++) {
-    if (!descend(fitter, error)) return false;
-    if (refreshes == REFRESH_LIMIT) break;
+    if (!descend(fitter, &has_gained, error)) return false;
+    if (refreshes == REFRESH_LIMIT || (refreshes && !has_gained)) break;
     announce(fitter, "probing the rows that have changed");
     if (!survey_refresh(&fitter->survey, &has_measured, error)) return false;
   }
@@ -124,16 +126,14 @@ static void conclude(const Fitter *fitter, Fit *fit) {
 bool fit_run(Arena *arena, Runner *runner, const VariedSet *varied, Fit *fit, Error *error) {
   const Measured *measured = runner->measured;
   size_t count = measured->items.count;
-  *fit = (Fit){.measured = measured,
-               .varied = varied,
-               .errors_before = arena_alloc(arena, count, sizeof(double)),
-               .errors_after = arena_alloc(arena, count, sizeof(double))};
+  *fit = (Fit){.measured = measured, .varied = varied, .errors_after = arena_alloc(arena, count, sizeof(double))};
   Fitter fitter = {.survey = {.arena = arena, .runner = runner, .varied = varied},
                    .best = {.errors = fit->errors_after},
                    .proposal = {.errors = arena_alloc(arena, count, sizeof(double))},
                    .doubts = arena_alloc(arena, count, sizeof(double))};
   error_format(&runner->stage, "probing %zu parameters", varied->count);
-  if (!survey_start(&fitter.survey, fit->errors_before, error) || !search(&fitter, error)) return false;
+  if (!survey_start(&fitter.survey, error) || !search(&fitter, error)) return false;
+  fit->errors_before = fitter.survey.base_errors;
   conclude(&fitter, fit);
   if (measured->row_count < CROSS_VALIDATED_ROWS) return true;
   fit->errors_unseen = arena_alloc(arena, count, sizeof(double));

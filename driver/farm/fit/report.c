@@ -148,10 +148,18 @@ static void print_errors(Arena *arena, const Fit *fit, const char *title, const 
           100 * misses->size);
 }
 
+// As a count of instructions does.
+static bool always_matches(const Fit *fit, size_t metric) {
+  for (size_t i = 0; i < fit->measured->items.count; i++)
+    if (fit->measured->items.items[i].metric == metric && (fit->errors_before[i] || fit->errors_after[i])) return false;
+  return true;
+}
+
 static void print_metric_errors(Arena *arena, const Fit *fit, FILE *out) {
   const double *errors[] = {fit->errors_before, fit->errors_after, fit->errors_unseen};
   fprintf(out, "\n%-28s %9s %9s%s\n", "Mean error of", "before", "after", errors[2] ? "  cross-validated" : "");
   for (size_t metric = 0; metric < fit->measured->metrics.count; metric++) {
+    if (always_matches(fit, metric)) continue;
     fprintf(out, "  %-26s", fit->measured->metrics.items[metric]->name);
     for (size_t i = 0, count; i < 3 && errors[i]; i++) {
       const Miss *misses = rank_misses(arena, fit->measured, errors[i], metric, &count);

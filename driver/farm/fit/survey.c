@@ -13,7 +13,7 @@ static const double SMALL_MOVE = 0.05;              // that leaves an unknown's 
 static const double WEAK_EFFECT = 0.02;             // at a scout, below which no other knot is simulated
 static const double NO_EFFECT = 0.001;
 static const double FAR_ERROR = 0.04;
-static const double STALE_TRAVEL = 0.05;
+static const double STALE_DRIFT = 0.07;
 static const double FAILURE = 3;    // the error of a figure that a trial machine does not give
 static const double JITTER = 0.002; // of L2's clock, to see the noise
 enum {
@@ -219,6 +219,14 @@ static void measure_from_home(const Survey *survey, Piece piece) {
   if (!has_effect(survey, piece)) clear(survey, piece);
 }
 
+// How far the row's figures at the centre are from those of the base.
+static double drift_of(const Survey *survey, size_t row) {
+  double sum = 0;
+  for (size_t i = first_error(survey, row); i < first_error(survey, row + 1); i++)
+    sum += fabs(survey->centre.errors[i] - survey->base_errors[i]);
+  return sum / (double)error_count(survey, row);
+}
+
 static double *measured_at(const Survey *survey, Piece piece) {
   return &survey->measured_at[piece.unknown * table_of(survey)->row_count + piece.row];
 }
@@ -227,7 +235,7 @@ static bool measure(Survey *survey, Probing *probing, Pieces pieces, Error *erro
   probing->batch.machine = survey_machine(survey, survey->centre.positions);
   for (const Piece *piece = pieces.items; piece < pieces.items + pieces.count; piece++) {
     clear(survey, *piece);
-    *measured_at(survey, *piece) = survey->travels[piece->row];
+    *measured_at(survey, *piece) = drift_of(survey, piece->row);
     for (size_t knot = 0; knot < survey->response.unknowns[piece->unknown].knot_count; knot++)
       if (distance_to(survey, piece->unknown, knot) && scout_of(survey, piece->unknown, knot) == knot)
         add_probe(survey, probing, *piece, knot);
@@ -291,7 +299,7 @@ static void allocate(Survey *survey) {
   survey->noise = arena_alloc(arena, count, sizeof(double));
   survey->centre.errors = arena_alloc(arena, count, sizeof(double));
   survey->uses = arena_alloc(arena, measured->row_count, sizeof(Uses));
-  survey->travels = arena_alloc(arena, measured->row_count, sizeof(double));
+  survey->base_errors = arena_alloc(arena, count, sizeof(double));
   survey->measured_at = arena_alloc(arena, measured->row_count * survey->varied->count, sizeof(double));
   survey->response = (Response){.unknowns = survey->varied->unknowns,
                                 .unknown_count = survey->varied->count,
@@ -302,15 +310,15 @@ static void allocate(Survey *survey) {
   response_allocate(arena, &survey->response);
 }
 
-bool survey_start(Survey *survey, double *base_errors, Error *error) {
+bool survey_start(Survey *survey, Error *error) {
   const Measured *measured = table_of(survey);
   const Machine *base = &measured->space.inputs.archs.items->machine;
   bool is_base_home = true;
   allocate(survey);
-  if (!run_rows(survey, *base, NULL, base_errors, error)) return false;
+  if (!run_rows(survey, *base, NULL, survey->base_errors, error)) return false;
   for (size_t i = 0; i < measured->items.count; i++) {
-    if (isnan(base_errors[i])) return trials_explain(survey->runner, base, measured->items.items[i].row, error);
-    survey->centre.errors[i] = base_errors[i];
+    if (isnan(survey->base_errors[i])) return trials_explain(survey->runner, base, measured->items.items[i].row, error);
+    survey->centre.errors[i] = survey->base_errors[i];
   }
   for (size_t i = 0; i < survey->varied->count; i++) {
     double home = survey->centre.positions[i] = survey->response.unknowns[i].home;
@@ -332,20 +340,10 @@ static void renew_curve(Survey *survey, size_t index, double from, bool *is_due)
   place_knots(survey, index, fmax(LEAST_STEP, fmin(NEAR_STEP, fabs(to - from) / 2)));
 }
 
-static void add_travels(Survey *survey, const double *errors) {
-  for (size_t row = 0; row < table_of(survey)->row_count; row++) {
-    double travel = 0;
-    for (size_t i = first_error(survey, row); i < first_error(survey, row + 1); i++)
-      travel += fabs(errors[i] - survey->centre.errors[i]);
-    survey->travels[row] += travel / (double)error_count(survey, row);
-  }
-}
-
 bool survey_move(Survey *survey, const Site *site, bool measures, Error *error) {
   Arena scratch = arena_scratch(survey->arena);
   size_t rows = table_of(survey)->row_count;
   bool *is_due = arena_alloc(&scratch, survey->varied->count * rows, sizeof *is_due);
-  add_travels(survey, site->errors);
   memcpy(survey->centre.errors, site->errors, survey->response.error_count * sizeof(double));
   for (size_t i = 0; i < survey->varied->count; i++) {
     double from = survey->centre.positions[i];
@@ -382,7 +380,7 @@ static bool measure_stale(Survey *survey, bool by_row, size_t *count, Error *err
     bool is_wanted = !by_row && is_in_play(survey, piece.unknown);
     for (piece.row = 0; piece.row < rows; piece.row++)
       is_due[piece.unknown * rows + piece.row] =
-          survey->travels[piece.row] - *measured_at(survey, piece) > STALE_TRAVEL &&
+          fabs(drift_of(survey, piece.row) - *measured_at(survey, piece)) > STALE_DRIFT &&
           (by_row ? is_off(survey, piece.row) : is_wanted);
   }
   bool ran = measure_due(survey, is_due, count, error);

@@ -15,14 +15,15 @@ typedef struct {
   const VariedSet *varied;
   Response response;
   Site centre;
-  double *noise;       // for each measurement, the variance that a slight change of the machine causes
-  Uses *uses;          // for each row, what it has used at any centre
-  double *travels;     // for each row, how far its errors have moved with the centre, in all
-  double *measured_at; // for each unknown and row, that row's travel when the curve was measured there
+  double *noise; // for each measurement, the variance that a slight change of the machine causes
+  Uses *uses;    // for each row, what it has used at any centre
+  double *base_errors;
+  double
+      *measured_at; // for each unknown and row, how far the row had drifted from the base when the curve was measured
 } Survey;
 
-// Simulates the base, for `base_errors`, and then measures all curves round home.
-bool survey_start(Survey *survey, double *base_errors, Error *error);
+// Simulates the base, and then measures all curves round home.
+bool survey_start(Survey *survey, Error *error);
 // The machine with the varied parameters at these positions.
 Machine survey_machine(const Survey *survey, const double *positions);
 // Fills the site's errors: of all rows, or of those that `rows` marks. A figure that is missing counts as far off.

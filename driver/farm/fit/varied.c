@@ -16,12 +16,12 @@ static const struct {
              [KIND_RATE] = {-1, 8, 0.4},
              [KIND_LANES] = {-1, 32, 0.7},
              [KIND_ENERGY] = {1, 8, 0.4},
-             [KIND_LAUNCH] = {1, 0, 1.5}};
+             [KIND_LAUNCH] = {1, 0, 0.6}};
 
 // The costs of entry. Who names a parameter expects it to move.
-static const double NAMED = 0, LIKELY = 1.5, UNLIKELY = 3.5;
-static const double LAUNCH_RANGE = 100000, LAUNCH_SHIFT = 200; // cycles
-static const double SHIFT_SHARE = 0.05;                        // of a range that starts at 0
+static const double NAMED = 0, LIKELY = 1, UNLIKELY = 3;
+static const double LAUNCH_RANGE = 100000, LAUNCH_SHIFT = 3000; // cycles
+static const double SHIFT_SHARE = 0.05;                         // of a range that starts at 0
 
 typedef struct {
   const char *name;
@@ -50,6 +50,13 @@ static double base_value(const Measured *measured, const Param *param) {
   return value_as_real(machine_get(&measured->space.inputs.archs.items->machine, param));
 }
 
+// A width that is a power of two in one GPU is probably one in the next.
+static bool is_binary(const Varied *varied) {
+  const Param *param = varied->param;
+  return param->kind == VALUE_INTEGER && (!strcmp(param->unit, "lanes") || !strcmp(param->unit, "bytes")) &&
+         count_bits((uint64_t)varied->base) == 1;
+}
+
 static void add(VariedSet *set, Varied varied, double shift, double spread, double entry_cost) {
   assert(set->count < UNKNOWN_LIMIT);
   set->items[set->count] = varied;
@@ -60,7 +67,8 @@ static void add(VariedSet *set, Varied varied, double shift, double spread, doub
                 .spread = spread,
                 .entry_cost = entry_cost,
                 .shift = shift,
-                .is_whole = varied.param->kind == VALUE_INTEGER};
+                .is_whole = varied.param->kind == VALUE_INTEGER,
+                .is_binary = !shift && is_binary(&varied)};
 }
 
 static bool measures_unit(const Measured *measured, const char *unit) {
