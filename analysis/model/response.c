@@ -11,10 +11,12 @@
 static const double FREEDOM = 4;            // the degrees of freedom of Student's t
 static const double EXPECTED_ERROR = 0.005; // each group's scale starts from one imagined error of this size
 static const double LARGE_ERROR = 0.015;    // a scale is the less likely by e for each time that it is this large
+static const double LEAST_ERROR = 0.0005;   // straight pieces are no better than this
 static const double REACH = 0.7;            // how far a curve is trusted beyond its outer knots
 static const double SETTLED_COST = 0.02;    // a smaller gain ends the steps
 static const double COARSE_VALUE = 50;      // rounding a smaller integer matters to the other unknowns
 static const double BINARY_ODDS = 2;        // the logarithm of the odds for a power of two, against a number near it
+static const double LEAST_ENTRY_COST = 0.7;
 // The most probable estimate would leave out small moves that still improve predictions, so fine tuning costs less.
 static const double TUNING_WEIGHT = 0.7;
 enum { STEP_LIMIT = 20, HALVING_LIMIT = 4, ASSESSING_STEPS = 30, SPARE_VECTORS = 4 };
@@ -71,7 +73,7 @@ static bool is_seen(const Response *response, size_t error) {
 }
 
 static double variance_of(const Response *response, const Estimate *estimate, size_t error) {
-  return estimate->variances[response->groups[error]] + response->noise[error];
+  return estimate->variances[response->groups[error]] + response->noise[error] + LEAST_ERROR * LEAST_ERROR;
 }
 
 static Regression regression_start(const Response *response, const Estimate *estimate) {
@@ -153,11 +155,16 @@ static void multiply_slopes(const Regression *regression, const Estimate *estima
 
 static double firmness(const Unknown *unknown) { return 1 / (unknown->spread * unknown->spread); }
 
+void response_add_spread(const Unknown *unknown, double *diagonal) {
+  *diagonal = *diagonal * (1 + 1e-10) + firmness(unknown);
+}
+
 static void linearise(const Regression *regression, const Estimate *estimate) {
   weigh(regression, estimate);
   multiply_slopes(regression, estimate, regression->normal);
   for (size_t i = 0; i < regression->count; i++)
-    regression->normal[triangle_start(i) + i] += firmness(&regression->response->unknowns[regression->moved[i]]);
+    response_add_spread(&regression->response->unknowns[regression->moved[i]],
+                        &regression->normal[triangle_start(i) + i]);
   triangle_factor(regression->normal, regression->count);
 }
 
@@ -208,7 +215,7 @@ static void find_cost(const Regression *regression, Estimate *estimate) {
     double position = estimate->positions[regression->moved[i]];
     double tuning = TUNING_WEIGHT * portable_log(regression->normal[triangle_start(i) + i] * unknown->spread);
     if (unknown->is_binary && position == nearest_power_of_two(position)) tuning = fmax(0, tuning - BINARY_ODDS);
-    estimate->cost += unknown->entry_cost + tuning;
+    estimate->cost += fmax(LEAST_ENTRY_COST, unknown->entry_cost + tuning);
   }
 }
 

@@ -72,3 +72,5 @@ size_t response_entrants(const Response *response, const Estimate *estimate, Ent
 // Fills a triangle with the inverse of the covariance of all positions, in which their spreads have no part. Where a
 // curve bends, `flattest` gets the diagonal that its flatter side would give.
 void response_information(const Response *response, const Estimate *estimate, double *information, double *flattest);
+// Adds what its spread says to an unknown's own entry there. The triangle can then be factored, in spite of rounding.
+void response_add_spread(const Unknown *unknown, double *diagonal);

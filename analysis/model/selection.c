@@ -114,9 +114,9 @@ static double deviation_of(const Judge *judge, size_t unknown, size_t toggled) {
     if (i != unknown && response_is_moved(response, judge->estimate, i) != (i == toggled)) members[count++] = i;
   members[count++] = unknown;
   for (size_t i = 0; i < count; i++) {
-    double *row = judge->factor + triangle_start(i), spread = response->unknowns[members[i]].spread;
+    double *row = judge->factor + triangle_start(i);
     for (size_t j = 0; j <= i; j++) row[j] = information_of(judge, members[i], members[j]);
-    row[i] += 1 / (spread * spread);
+    response_add_spread(&response->unknowns[members[i]], &row[i]);
   }
   triangle_factor(judge->factor, count);
   return 1 / judge->factor[triangle_start(count) - 1];
@@ -126,7 +126,7 @@ static double deviation_of(const Judge *judge, size_t unknown, size_t toggled) {
 static bool find_rival(const Judge *judge, size_t unknown, Certainty *certainty) {
   double largest = CONFOUNDED_FACTOR;
   for (size_t i = 0; i < judge->response->unknown_count; i++) {
-    if (i == unknown || !information_of(judge, i, unknown)) continue;
+    if (i == unknown || information_of(judge, i, unknown) == 0) continue;
     double other = deviation_of(judge, unknown, i);
     double when_free = fmax(other, certainty->deviation), when_fixed = fmin(other, certainty->deviation);
     if (when_free < CONFOUNDED_DEVIATION || when_free / when_fixed <= largest) continue;
@@ -139,7 +139,7 @@ static bool find_rival(const Judge *judge, size_t unknown, Certainty *certainty)
 static bool has_effect(const Response *response, size_t unknown) {
   const double *effects = response_effects(response, unknown, 0);
   for (size_t i = 0; i < response->unknowns[unknown].knot_count * response->error_count; i++)
-    if (effects[i]) return true;
+    if (effects[i] != 0) return true;
   return false;
 }
 

@@ -23,6 +23,7 @@ static const Flag FLAGS[FLAG_COUNT + 1] = {
 
 typedef struct {
   const char *output;
+  const char *folder_arch; // or NULL. It is not overwritten, even where --arch takes its place
   uint32_t threads;
   Measured measured;
   Origins origins;
@@ -34,10 +35,10 @@ static bool read_request(const Arguments *arguments, const Ranks *ranks, Request
   const char *table = arguments->operands.items[0], *base = command_flag(arguments, ARCH);
   if (path_is_folder(table)) {
     const char *slash = table[strlen(table) - 1] == '/' ? "" : "/";
-    if (!base) base = arena_printf(arena, "%s%sarch.yaml", table, slash);
+    request->folder_arch = arena_printf(arena, "%s%sarch.yaml", table, slash);
     table = arena_printf(arena, "%s%smeasured.csv", table, slash);
   }
-  if (!base) base = ARCH_DEFAULT;
+  if (!base) base = request->folder_arch ? request->folder_arch : ARCH_DEFAULT;
   request->output = command_flag(arguments, OUTPUT);
   if (!request->output) return error_set(error, "name the arch to write, with -o ARCH.yaml");
   return pool_count_threads(command_flag(arguments, THREADS), ranks->cpus, &request->threads, error) &&
@@ -62,7 +63,8 @@ static bool check_same_table(const Ranks *ranks, const Measured *measured, Error
 
 static bool check_output(const Request *request, Error *error) {
   const Words *inputs = &request->measured.space.inputs.paths;
-  return overwrite_check_side_file(request->output, inputs->list.items, inputs->list.count, error);
+  return overwrite_check(request->output, &request->folder_arch, 1, error) &&
+         overwrite_check_side_file(request->output, inputs->list.items, inputs->list.count, error);
 }
 
 static bool write_arch(Arena *arena, const Request *request, const Fit *fit, Error *error) {
@@ -72,11 +74,22 @@ static bool write_arch(Arena *arena, const Request *request, const Fit *fit, Err
   return replace_finish(&output, error);
 }
 
+static void warn_of_set_params(const Request *request) {
+  const Measured *measured = &request->measured;
+  for (const Varied *varied = request->varied.items; varied < request->varied.items + request->varied.count; varied++) {
+    size_t row = 0;
+    while (row < measured->row_count && measured_sets(measured, row, varied->param)) row++;
+    if (varied->is_named && row == measured->row_count)
+      command_warn("every row sets %s itself, so it cannot be fitted", varied->param->name);
+  }
+}
+
 // The report comes first, so that the fitted values are not lost if the disk is full.
 static ExitStatus lead(Arena *arena, const Request *request, Runner *runner) {
   Fit fit;
   Error error = {0};
   command_warn_all(&request->measured.space.inputs.warnings);
+  warn_of_set_params(request);
   bool is_fitted = fit_run(arena, runner, &request->varied, &fit, &error);
   trials_end(runner);
   if (!is_fitted) return command_fail(EXIT_BAD_INPUT, &error);
@@ -92,7 +105,8 @@ static ExitStatus fit_on_ranks(const Arguments *arguments, const Ranks *ranks, R
   Error error = {0};
   bool is_ready = ranks_agree(ranks, read_request(arguments, ranks, request, &error), &error) &&
                   ranks_agree(ranks, check_same_table(ranks, &request->measured, &error), &error) &&
-                  ranks_agree(ranks, ranks->rank || check_output(request, &error), &error);
+                  ranks_agree(ranks, ranks->rank || check_output(request, &error), &error) &&
+                  ranks_agree(ranks, measured_capture(&request->measured, &error), &error);
   if (!is_ready) return ranks->rank ? EXIT_DONE : command_fail(EXIT_BAD_INPUT, &error);
   bulk_keep_memory();
   Runner runner = trials_start(ranks, request->threads, &request->measured);

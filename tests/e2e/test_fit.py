@@ -142,6 +142,7 @@ class Fit(Case):
             ("kernel,cycles\nchain,5", [], "m.csv:1: there is no column 'workload'"),
             ("workload,launch,cycles\nchain,1,5", [], "m.csv:1: a row is a whole workload"),
             ("workload,cycles\nchain,5\nchain,0", [], "m.csv:3: cycles must be a number above 0"),
+            ("workload;cycles\nchain;16.451", [], "m.csv:2: .*16.451"),
             ("workload,l1_hit_rate\nchase,93", [], "m.csv:2: l1_hit_rate is a share"),
             ("workload,l1_hit_rate\nchain,0.5", [], "m.csv:2: the simulation of this row has no l1_hit_rate"),
             ("workload,warps,cycles\nchain,,5\nchain,128,5", [], "m.csv:3: this row cannot run on the base"),

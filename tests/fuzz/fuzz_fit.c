@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   Arena arena = {0};
   Measured measured;
   Origins origins;
-  VariedSet varied;
+  VariedSet varied = {0};
   Error error = {0};
   fuzz_job_inputs();
   const char *base = fuzz_text_file("base.yaml", "sms: 2 # device\n");
@@ -18,7 +18,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                        varied_choose(&arena, (Texts){&flag, flag != NULL}, &measured, &origins, &varied, &error),
                    &error)) {
     measured_describe(&arena, &measured, measured.row_count - 1);
-    varied_snap(&varied, 0, (varied.unknowns->low + varied.unknowns->high) / 2);
+    for (size_t i = 0; i < varied.count; i++)
+      varied_snap(&varied, i, (varied.unknowns[i].low + varied.unknowns[i].high) / 2);
   }
   measured_close(&measured);
   arena_free(&arena);

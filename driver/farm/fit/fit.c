@@ -6,10 +6,10 @@
 #include "driver/farm/fit/survey.h"
 #include <math.h>
 
-static const double SAME_POSITION = 0.002;
+static const double SAME_POSITION = 0.003;
 static const double WORTHWHILE_COST = 0.5; // a round that gains less is in vain
 static const double RESPONSE_ERROR = 0.05; // by which the response may miss, as a share of the error that it mends
-enum { ROUND_LIMIT = 30, VAIN_ROUND_LIMIT = 2, REFRESH_LIMIT = 3 };
+enum { ROUND_LIMIT = 30, VAIN_ROUND_LIMIT = 3, REFRESH_LIMIT = 3 };
 
 typedef struct {
   Survey survey;
@@ -17,6 +17,7 @@ typedef struct {
   Site proposal;
   double *doubts; // for each measurement, the variance of the response's prediction
   int round;
+  double (*visited)[UNKNOWN_LIMIT]; // the positions of home, and of each round so far
 } Fitter;
 
 double fit_relative_error(const Measurement *measurement, double error) {
@@ -43,7 +44,13 @@ static void choose_site(const Survey *survey, const Response *response, const do
     site->positions[i] = varied_snap(survey->varied, i, estimate.positions[i]);
 }
 
-// Whether the proposal differs from the centre.
+static bool is_same_site(const Response *response, const double *a, const double *b) {
+  for (size_t i = 0; i < response->unknown_count; i++)
+    if (fabs(a[i] - b[i]) > SAME_POSITION) return false;
+  return true;
+}
+
+// Whether the proposal is a machine that has not been tried.
 static bool propose(Fitter *fitter) {
   const Survey *survey = &fitter->survey;
   Response response = survey->response;
@@ -53,9 +60,9 @@ static bool propose(Fitter *fitter) {
   }
   response.noise = fitter->doubts;
   choose_site(survey, &response, survey->centre.positions, &fitter->proposal);
-  for (size_t i = 0; i < response.unknown_count; i++)
-    if (fabs(fitter->proposal.positions[i] - survey->centre.positions[i]) > SAME_POSITION) return true;
-  return false;
+  for (int round = 0; round <= fitter->round; round++)
+    if (is_same_site(&response, fitter->proposal.positions, fitter->visited[round])) return false;
+  return true;
 }
 
 static void keep_centre(Fitter *fitter) {
@@ -68,10 +75,10 @@ static bool descend(Fitter *fitter, bool *has_gained, Error *error) {
   Survey *survey = &fitter->survey;
   *has_gained = false;
   for (int vain = 0; vain < VAIN_ROUND_LIMIT && fitter->round < ROUND_LIMIT && propose(fitter);) {
-    fitter->round++;
+    memcpy(fitter->visited[++fitter->round], fitter->proposal.positions, sizeof *fitter->visited);
     announce(fitter, "trying a machine");
     if (!survey_visit(survey, &fitter->proposal, NULL, error)) return false;
-    announce(fitter, "probing round it");
+    announce(fitter, "testing its parameters");
     if (!survey_move(survey, &fitter->proposal, true, error)) return false;
     double gain = survey_assess(survey, &fitter->best).cost - survey_assess(survey, &survey->centre).cost;
     if (gain > 0) keep_centre(fitter);
@@ -84,10 +91,11 @@ static bool descend(Fitter *fitter, bool *has_gained, Error *error) {
 static bool search(Fitter *fitter, Error *error) {
   bool has_measured = true, has_gained;
   keep_centre(fitter);
+  memcpy(fitter->visited[0], fitter->best.positions, sizeof *fitter->visited);
   for (int refreshes = 0; has_measured; refreshes++) {
     if (!descend(fitter, &has_gained, error)) return false;
     if (refreshes == REFRESH_LIMIT || (refreshes && !has_gained)) break;
-    announce(fitter, "probing the rows that have changed");
+    announce(fitter, "testing the changed rows again");
     if (!survey_refresh(&fitter->survey, &has_measured, error)) return false;
   }
   return true;
@@ -130,8 +138,9 @@ bool fit_run(Arena *arena, Runner *runner, const VariedSet *varied, Fit *fit, Er
   Fitter fitter = {.survey = {.arena = arena, .runner = runner, .varied = varied},
                    .best = {.errors = fit->errors_after},
                    .proposal = {.errors = arena_alloc(arena, count, sizeof(double))},
-                   .doubts = arena_alloc(arena, count, sizeof(double))};
-  error_format(&runner->stage, "probing %zu parameters", varied->count);
+                   .doubts = arena_alloc(arena, count, sizeof(double)),
+                   .visited = arena_alloc(arena, ROUND_LIMIT + 1, sizeof *fitter.visited)};
+  error_format(&runner->stage, "testing %zu parameters", varied->count);
   if (!survey_start(&fitter.survey, error) || !search(&fitter, error)) return false;
   fit->errors_before = fitter.survey.base_errors;
   conclude(&fitter, fit);

@@ -4,6 +4,7 @@
 #include "analysis/model/portable.h"
 #include "analysis/model/response.h"
 #include "analysis/table/csv_number.h"
+#include "driver/job/inputs/one_point.h"
 #include "driver/job/points_table.h"
 #include "sim/base/bits.h"
 #include <assert.h>
@@ -11,6 +12,7 @@
 
 static const double SHARE_OFFSET = 0.1;  // so that a hit rate of 0.01 is not taken for twice one of 0.005
 static const double OFFSET_SHARE = 0.01; // of a value; or, if that is 0, of the largest in its column
+static const double VALUE_LIMIT = 1e30;
 static const char *const LABELS[] = {"design", "name", "family", "case", "kernel", "note"};
 enum { TYPO_DISTANCE = 2, SHORT_HEADING = 5 };
 
@@ -51,6 +53,8 @@ static bool add_metric(Measured *measured, const Metric *metric, Column *column,
     if (measured->metrics.items[i] == metric)
       return error_in(error, job->points_place, "column '%s' is given twice", metric->name);
   *VECTOR_ADD(job->arena, measured->metrics, 1) = metric;
+  if (metric->kind == VALUE_INTEGER && !csv_number_check_counts(&job->points, measured->path, column, error))
+    return false;
   return csv_number_respell(job->arena, &job->points, measured->path, column, error);
 }
 
@@ -109,6 +113,8 @@ static bool read_value(Mention cell, const Metric *metric, double *value, Error 
   if (!text_to_real(cell.text, value) || *value < 0 || (*value == 0 && is_duration(metric)))
     return error_in(error, cell.place, "%s must be a number %s, not '%.100s'; leave the cell empty if it is unknown",
                     metric->name, is_duration(metric) ? "above 0" : "from 0 on", cell.text);
+  if (*value > VALUE_LIMIT || (*value > 0 && *value < 1 / VALUE_LIMIT))
+    return error_in(error, cell.place, "no simulation has a %s near %.100s", metric->name, cell.text);
   return strcmp(metric->unit, "share") != 0 || *value < 2 ||
          error_in(error, cell.place, "%s is a share from 0 to 1, not %.100s; divide a percentage by 100", metric->name,
                   cell.text);
@@ -120,7 +126,7 @@ static void choose_offsets(Measured *measured) {
   for (const Measurement *item = items; item < end; item++)
     largest[item->metric] = fmax(largest[item->metric], item->value);
   for (Measurement *item = items; item < end; item++) {
-    double typical = item->value ? item->value : largest[item->metric] ? largest[item->metric] : 1;
+    double typical = item->value > 0 ? item->value : largest[item->metric] > 0 ? largest[item->metric] : 1;
     item->offset = strcmp(measured->metrics.items[item->metric]->unit, "share") ? OFFSET_SHARE * typical : SHARE_OFFSET;
   }
 }
@@ -175,17 +181,6 @@ static bool check_skipped_columns(const Measured *measured, Error *error) {
   return true;
 }
 
-static bool refuse_cuda(const Inputs *inputs, Error *error) {
-  for (size_t i = 0; i < inputs->listing.count; i++) {
-    const ListedApp *app = inputs->listing.items[i].apps.items;
-    if (app->source)
-      return error_in(error, app->place,
-                      "'%s' is CUDA source; build it, record it with 'warpfarm capture', and name the packed file",
-                      app->path);
-  }
-  return true;
-}
-
 bool measured_read(Arena *arena, const char *path, const char *base, Measured *measured, Error *error) {
   *measured = (Measured){.path = path, .job = {.arena = arena}};
   Job *job = &measured->job;
@@ -202,7 +197,19 @@ bool measured_read(Arena *arena, const char *path, const char *base, Measured *m
   read_labels(measured);
   if (!space_build(job, &measured->space, error)) return false;
   assert(measured->space.count == measured->row_count);
-  return check_skipped_columns(measured, error) && refuse_cuda(&measured->space.inputs, error);
+  return check_skipped_columns(measured, error);
+}
+
+bool measured_capture(Measured *measured, Error *error) {
+  Space *space = &measured->space;
+  Arena *arena = measured->job.arena;
+  if (!space->inputs.has_cuda) return true;
+  if (!cuda_source_check_tools(error)) return false;
+  for (size_t row = 0; row < measured->row_count; row++)
+    if (!space_note_variants(space, row, NULL, error)) return false;
+  if (one_point_make_variants(arena, &space->inputs, &space->variants, error) != EXIT_DONE) return false;
+  variants_add_warnings(arena, &space->variants, space_serialises_streams(space), &space->inputs.warnings);
+  return true;
 }
 
 void measured_close(Measured *measured) { space_close(&measured->space); }

@@ -22,6 +22,8 @@ typedef struct {
 
 // Rows without a measurement are left out. Close it also after a failure.
 bool measured_read(Arena *arena, const char *path, const char *base, Measured *measured, Error *error);
+// Compiles and captures the rows' CUDA sources, if they have any.
+bool measured_capture(Measured *measured, Error *error);
 void measured_close(Measured *measured);
 
 // The logarithm of a simulated value over the measured one.

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 static const double OUTLIER_ERROR = 0.05;
+static const double POOR_ERROR = 0.1; // a median
 enum { OUTLIER_LIMIT = 10, LINE_WIDTH = 100, COMMENT_COLUMN = 38, ALL_METRICS = ERROR_GROUP_LIMIT };
 
 static const Arch *base_of(const Fit *fit) { return fit->measured->space.inputs.archs.items; }
@@ -140,18 +141,24 @@ static double mean_of(const Miss *misses, size_t count) {
   return sum / (double)count;
 }
 
+static double median_error(Arena *arena, const Fit *fit, const double *errors) {
+  size_t count;
+  const Miss *misses = rank_misses(arena, fit->measured, errors, ALL_METRICS, &count);
+  return (misses[count / 2].size + misses[(count - 1) / 2].size) / 2;
+}
+
 static void print_errors(Arena *arena, const Fit *fit, const char *title, const double *errors, FILE *out) {
   size_t count;
   const Miss *misses = rank_misses(arena, fit->measured, errors, ALL_METRICS, &count);
-  double median = (misses[count / 2].size + misses[(count - 1) / 2].size) / 2;
-  fprintf(out, "  %-16s %8.2f%% %8.2f%% %8.2f%%\n", title, 100 * mean_of(misses, count), 100 * median,
-          100 * misses->size);
+  fprintf(out, "  %-16s %8.2f%% %8.2f%% %8.2f%%\n", title, 100 * mean_of(misses, count),
+          100 * median_error(arena, fit, errors), 100 * misses->size);
 }
 
 // As a count of instructions does.
 static bool always_matches(const Fit *fit, size_t metric) {
   for (size_t i = 0; i < fit->measured->items.count; i++)
-    if (fit->measured->items.items[i].metric == metric && (fit->errors_before[i] || fit->errors_after[i])) return false;
+    if (fit->measured->items.items[i].metric == metric && (fit->errors_before[i] != 0 || fit->errors_after[i] != 0))
+      return false;
   return true;
 }
 
@@ -242,4 +249,6 @@ void report_print(Arena *arena, const Fit *fit, FILE *out) {
   print_moved(arena, fit, out);
   print_unmoved(arena, fit, out);
   print_outliers(arena, fit, out);
+  if (median_error(arena, fit, fit->errors_after) > POOR_ERROR)
+    fputs("\nThis is a poor match. Check the table's units, and the base's sms, clocks and sizes.\n", out);
 }

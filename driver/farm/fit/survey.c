@@ -13,12 +13,11 @@ static const double SMALL_MOVE = 0.05;              // that leaves an unknown's 
 static const double WEAK_EFFECT = 0.02;             // at a scout, below which no other knot is simulated
 static const double NO_EFFECT = 0.001;
 static const double FAR_ERROR = 0.04;
-static const double STALE_DRIFT = 0.07;
-static const double FAILURE = 3;    // the error of a figure that a trial machine does not give
-static const double JITTER = 0.002; // of L2's clock, to see the noise
+static const double STALE_DRIFT = 0.05;
+static const double FAILURE = 3; // the error of a figure that a trial machine does not give
+static const double JITTERS[] = {-0.002, -0.001, 0.001, 0.002}; // of the memory's clocks, to see the noise
 enum {
   RANGE_KNOTS = 7, // that span a named range
-  JITTERS = 2,
   REMEDY_LIMIT = 4
 };
 
@@ -106,21 +105,21 @@ static void add_knot_away(Survey *survey, size_t index, double step) {
   add_knot(survey, index, centre + step);
 }
 
-static void place_knots(Survey *survey, size_t index, double step) {
+static void place_knots(Survey *survey, size_t index, double step, double far_step) {
   Unknown *unknown = &survey->response.unknowns[index];
   unknown->knot_count = 0;
   add_knot(survey, index, unknown->home);
   add_knot(survey, index, survey->centre.positions[index]);
   add_knot_away(survey, index, -step);
   add_knot_away(survey, index, step);
+  add_knot(survey, index, survey->centre.positions[index] + survey->varied->items[index].slower * far_step);
 }
 
 // The effect of a size or a count may be one step, anywhere in its range.
 static void place_first_knots(Survey *survey, size_t index) {
   const Varied *varied = &survey->varied->items[index];
   const Unknown *unknown = &survey->response.unknowns[index];
-  place_knots(survey, index, NEAR_STEP);
-  if (varied->slower) add_knot(survey, index, unknown->home + varied->slower * fmax(FAR_STEP, unknown->spread));
+  place_knots(survey, index, NEAR_STEP, FAR_STEP);
   for (int i = 0; !varied->slower && i < RANGE_KNOTS; i++) {
     double position = unknown->low + (unknown->high - unknown->low) * i / (RANGE_KNOTS - 1);
     if (fabs(position - unknown->home) > NEAR_STEP + LEAST_STEP) add_knot(survey, index, position);
@@ -191,11 +190,12 @@ static void follow_scouts(const Survey *survey, Probing *probing, Piece piece) {
   const Unknown *unknown = &survey->response.unknowns[piece.unknown];
   for (size_t knot = 0; knot < unknown->knot_count; knot++) {
     size_t scout = scout_of(survey, piece.unknown, knot);
-    if (knot == scout || !distance_to(survey, piece.unknown, knot)) continue;
-    if (exceeds(survey, piece, scout, WEAK_EFFECT)) add_probe(survey, probing, piece, knot);
+    if (knot == scout || distance_to(survey, piece.unknown, knot) == 0) continue;
     double share = share_of_scout(survey, piece.unknown, knot, scout);
     for (size_t i = 0; i < error_count(survey, piece.row); i++)
       effects_of(survey, piece, knot)[i] = share * effects_of(survey, piece, scout)[i];
+    if (exceeds(survey, piece, scout, WEAK_EFFECT) && exceeds(survey, piece, knot, NO_EFFECT))
+      add_probe(survey, probing, piece, knot);
   }
 }
 
@@ -237,7 +237,7 @@ static bool measure(Survey *survey, Probing *probing, Pieces pieces, Error *erro
     clear(survey, *piece);
     *measured_at(survey, *piece) = drift_of(survey, piece->row);
     for (size_t knot = 0; knot < survey->response.unknowns[piece->unknown].knot_count; knot++)
-      if (distance_to(survey, piece->unknown, knot) && scout_of(survey, piece->unknown, knot) == knot)
+      if (distance_to(survey, piece->unknown, knot) != 0 && scout_of(survey, piece->unknown, knot) == knot)
         add_probe(survey, probing, *piece, knot);
   }
   if (!run_probes(survey, probing, error)) return false;
@@ -269,22 +269,27 @@ static bool measure_due(Survey *survey, const bool *is_due, size_t *count, Error
   return ran;
 }
 
+static void nudge(Machine *machine, const char *name, double factor) {
+  const Param *param = machine_find_param(name);
+  double value = factor * value_as_real(machine_get(machine, param));
+  machine_assign(machine, param, value_of_real(fmax(param->least, fmin(param->most, value))));
+}
+
 // Rows that use L2 are chaotic: any slight change gives another order of their requests.
 static bool find_noise(Survey *survey, Error *error) {
-  const Param *clock = machine_find_param("l2_clock_mhz");
-  size_t rows = table_of(survey)->row_count, count = survey->response.error_count;
+  size_t rows = table_of(survey)->row_count, count = survey->response.error_count, jitters = LENGTH(JITTERS);
   double *errors = arena_alloc(survey->arena, count, sizeof *errors);
   bool *uses_l2 = arena_alloc(survey->arena, rows, sizeof *uses_l2);
   memcpy(errors, survey->centre.errors, count * sizeof *errors);
   for (size_t row = 0; row < rows; row++) uses_l2[row] = survey->uses[row] >> USE_L2 & 1;
-  for (int jitter = 0; jitter < JITTERS; jitter++) {
+  for (size_t jitter = 0; jitter < jitters; jitter++) {
     Machine machine = survey_machine(survey, survey->centre.positions);
-    double mhz = machine.l2_clock_mhz * (jitter ? 1 + JITTER : 1 - JITTER);
-    machine.l2_clock_mhz = fmax(clock->least, fmin(clock->most, mhz));
+    nudge(&machine, "l2_clock_mhz", 1 + JITTERS[jitter]);
+    nudge(&machine, "dram_gbps", 1 - JITTERS[jitter]);
     if (!run_rows(survey, machine, uses_l2, errors, error)) return false;
     for (size_t i = 0; i < count; i++) {
       double change = or_failure(errors[i]) - survey->centre.errors[i];
-      survey->noise[i] += change * change / JITTERS;
+      survey->noise[i] += change * change / (double)jitters;
     }
   }
   return true;
@@ -337,7 +342,7 @@ static void renew_curve(Survey *survey, size_t index, double from, bool *is_due)
   bool is_beyond = to < unknown->knots[0] || to > unknown->knots[unknown->knot_count - 1];
   for (Piece piece = {index, 0}; piece.row < table_of(survey)->row_count; piece.row++)
     is_due[piece.row] = is_beyond || has_effect(survey, piece);
-  place_knots(survey, index, fmax(LEAST_STEP, fmin(NEAR_STEP, fabs(to - from) / 2)));
+  place_knots(survey, index, fmax(LEAST_STEP, fmin(NEAR_STEP, fabs(to - from) / 2)), FAR_STEP / 2);
 }
 
 bool survey_move(Survey *survey, const Site *site, bool measures, Error *error) {

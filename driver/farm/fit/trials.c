@@ -64,8 +64,8 @@ static void show_progress(Runner *runner, size_t done, size_t count) {
   runner->next_seconds =
       now + (on_terminal ? TERMINAL_SECONDS : fmin(fmax(elapsed / 4, FIRST_LINE_SECONDS), LONGEST_PAUSE_SECONDS));
   runner->line_is_shown = on_terminal;
-  fprintf(stderr, "%s%.0f s, %s: %zu%%%s", on_terminal ? "\033[?7l\r" : "", elapsed, runner->stage.message,
-          100 * done / count, on_terminal ? "\033[K\033[?7h" : "\n");
+  fprintf(stderr, "%s%.0f s, %s: %zu/%zu%s", on_terminal ? "\033[?7l\r" : "", elapsed, runner->stage.message, done,
+          count, on_terminal ? "\033[K\033[?7h" : "\n");
 }
 
 static bool run_task(Arena *arena, void *context, Error *error) {
@@ -85,7 +85,7 @@ static bool run_task(Arena *arena, void *context, Error *error) {
   outcome_free(&outcome);
   size_t done = ++share->done;
   if (share->runner->ranks->rank || atomic_flag_test_and_set(&share->is_showing)) return ran;
-  show_progress(share->runner, done, share->count);
+  show_progress(share->runner, done * share->batch->trials.count / share->count, share->batch->trials.count);
   atomic_flag_clear(&share->is_showing);
   return ran;
 }

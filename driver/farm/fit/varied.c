@@ -6,20 +6,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-typedef enum { KIND_TIME, KIND_RATE, KIND_LANES, KIND_ENERGY, KIND_LAUNCH } Kind;
+typedef enum { KIND_TIME, KIND_RATE, KIND_LANES, KIND_CLOCK, KIND_ENERGY, KIND_LAUNCH } Kind;
 
 static const struct {
   int slower;
   double factor; // by which its range reaches to either side of the base
   double spread;
-} KINDS[] = {[KIND_TIME] = {1, 8, 0.4},
-             [KIND_RATE] = {-1, 8, 0.4},
-             [KIND_LANES] = {-1, 32, 0.7},
-             [KIND_ENERGY] = {1, 8, 0.4},
-             [KIND_LAUNCH] = {1, 0, 0.6}};
+} KINDS[] = {[KIND_TIME] = {1, 8, 0.4},   [KIND_RATE] = {-1, 8, 0.4},  [KIND_LANES] = {-1, 32, 0.7},
+             [KIND_CLOCK] = {-1, 2, 0.2}, [KIND_ENERGY] = {1, 8, 0.4}, [KIND_LAUNCH] = {1, 0, 0.6}};
 
 // The costs of entry. Who names a parameter expects it to move.
-static const double NAMED = 0, LIKELY = 1, UNLIKELY = 3;
+static const double NAMED = -2, LIKELY = 1, UNLIKELY = 3;
 static const double LAUNCH_RANGE = 100000, LAUNCH_SHIFT = 3000; // cycles
 static const double SHIFT_SHARE = 0.05;                         // of a range that starts at 0
 
@@ -68,7 +65,7 @@ static void add(VariedSet *set, Varied varied, double shift, double spread, doub
                 .entry_cost = entry_cost,
                 .shift = shift,
                 .is_whole = varied.param->kind == VALUE_INTEGER,
-                .is_binary = !shift && is_binary(&varied)};
+                .is_binary = shift == 0 && is_binary(&varied)};
 }
 
 static bool measures_unit(const Measured *measured, const char *unit) {
@@ -88,7 +85,8 @@ static void add_default(const Default *row, const Measured *measured, const Orig
   const Param *param = machine_find_param(row->name);
   Varied varied = {param, row->use, KINDS[row->kind].slower, .base = base_value(measured, param)};
   bool is_launch = row->kind == KIND_LAUNCH, is_whole = param->kind == VALUE_INTEGER;
-  if (origins_is_device(origins, param) || (!varied.base && !is_launch)) return;
+  if (origins_is_device(origins, param) || (varied.base == 0 && !is_launch)) return;
+  if (row->kind == KIND_CLOCK && !measures_unit(measured, "us")) return;
   if (row->kind == KIND_ENERGY && !measures_unit(measured, "W") && !measures_unit(measured, "uJ")) return;
   double low = is_launch ? 0 : varied.base / KINDS[row->kind].factor;
   double high = is_launch ? varied.base + LAUNCH_RANGE : varied.base * KINDS[row->kind].factor;
@@ -131,12 +129,13 @@ static bool add_named(Arena *arena, const char *flag, const Measured *measured, 
   for (size_t i = 0; i < set->count; i++)
     if (set->items[i].param == varied.param) return error_set(error, "%s is varied twice", varied.param->name);
   for (const Default *row = DEFAULTS; row < DEFAULTS + LENGTH(DEFAULTS); row++) {
-    if (strcmp(row->name, varied.param->name) != 0 || !base_value(measured, varied.param) || !varied.low) continue;
+    if (strcmp(row->name, varied.param->name) != 0 || base_value(measured, varied.param) == 0 || varied.low == 0)
+      continue;
     varied.use = row->use;
     varied.slower = KINDS[row->kind].slower;
   }
   varied.base = base_value(measured, varied.param);
-  double shift = varied.low ? 0 : SHIFT_SHARE * varied.high;
+  double shift = varied.low > 0 ? 0 : SHIFT_SHARE * varied.high;
   double width = portable_log((varied.high + shift) / (varied.low + shift));
   add(set, varied, shift, fmax(width / 2, KINDS[KIND_TIME].spread), NAMED);
   return true;

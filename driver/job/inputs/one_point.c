@@ -17,18 +17,24 @@ static bool make_and_open(Arena *arena, const Cache *cache, Variant *variant, co
   return true;
 }
 
-ExitStatus one_point_capture(Arena *arena, Inputs *inputs, Variants *variants, Point *point, Error *error) {
-  PointPlace place = {.inputs = inputs, .point = point};
-  bool is_new, ok = true;
-  if (!inputs->has_cuda) return EXIT_DONE;
-  if (!cuda_source_check_tools(error) || !variants_note(arena, variants, place, &is_new, error)) return EXIT_BAD_INPUT;
+ExitStatus one_point_make_variants(Arena *arena, Inputs *inputs, Variants *variants, Error *error) {
+  bool ok = true;
   inputs->cache.run = cache_own_run();
   stop_set_mode(STOP_ON_REQUEST);
   for (size_t i = 0; ok && i < variants->items.count; i++)
     ok = make_and_open(arena, &inputs->cache, variants->items.items[i], variants->labels.items[i], error);
   stop_set_mode(STOP_AT_ONCE);
   if (stop_requested() && !error_set(error, "stopped")) return EXIT_STOPPED;
-  if (!ok || !variants_open(arena, variants, inputs, error)) return EXIT_ERROR;
+  return ok && variants_open(arena, variants, inputs, error) ? EXIT_DONE : EXIT_ERROR;
+}
+
+ExitStatus one_point_capture(Arena *arena, Inputs *inputs, Variants *variants, Point *point, Error *error) {
+  PointPlace place = {.inputs = inputs, .point = point};
+  bool is_new;
+  if (!inputs->has_cuda) return EXIT_DONE;
+  if (!cuda_source_check_tools(error) || !variants_note(arena, variants, place, &is_new, error)) return EXIT_BAD_INPUT;
+  ExitStatus status = one_point_make_variants(arena, inputs, variants, error);
+  if (status != EXIT_DONE) return status;
   Words warnings = {0};
   variants_add_warnings(arena, variants, !point->machine.stream_overlap, &warnings);
   command_warn_all(&warnings);
