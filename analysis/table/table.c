@@ -71,8 +71,10 @@ void column_set(Column *column, size_t row, Value value) {
   Cell *cell = &column->cells[row];
   if (column->kind == VALUE_INTEGER)
     cell->integer = missing ? INT64_MIN : value.integer;
+  else if (value.kind == VALUE_REAL)
+    cell->real = isnan(value.real) ? NAN : value.real; // one bit pattern for NaN
   else if (column->kind == VALUE_REAL)
-    cell->real = isnan(value_as_real(value)) ? NAN : value_as_real(value); // one bit pattern for NaN
+    cell->real = missing ? NAN : (double)value.integer;
   else
     cell->word = missing ? NULL : value.word;
 }

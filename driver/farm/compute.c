@@ -54,12 +54,12 @@ static void add_row(Bytes *rows, const Space *space, uint64_t number, const Spac
   bytes_end_section(rows, parts);
 }
 
-bool compute_begin(const Space *space, uint64_t number, Computation *computation, Error *error) {
+bool compute_begin(const Space *space, uint64_t number, LastBuild *last, Computation *computation, Error *error) {
   computation->space = space;
   computation->number = number;
   space_point(space, number, &computation->point);
   if (!shelf_borrow(space->inputs.shelf, computation->point.point.mix, error)) return false;
-  if (space_build_outcome(&computation->point, &computation->outcome, error)) return true;
+  if (space_build_outcome(&computation->point, last, &computation->outcome, error)) return true;
   compute_end(computation);
   return false;
 }
@@ -76,7 +76,7 @@ void compute_end(Computation *computation) {
 
 bool compute_row(const Space *space, uint64_t number, const atomic_bool *stop, Bytes *rows, Error *error) {
   Computation computation;
-  if (!compute_begin(space, number, &computation, error)) return false;
+  if (!compute_begin(space, number, NULL, &computation, error)) return false;
   bool ok = outcome_simulate(&computation.outcome, &(Options){.stop = stop}, error) &&
             compute_add_row(&computation, rows, error);
   compute_end(&computation);

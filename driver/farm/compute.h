@@ -13,7 +13,7 @@ typedef struct {
 } Computation;
 
 // Loads the point's traces and builds its outcome. If that succeeds, the caller completes the outcome, and ends it.
-bool compute_begin(const Space *space, uint64_t number, Computation *computation, Error *error);
+bool compute_begin(const Space *space, uint64_t number, LastBuild *last, Computation *computation, Error *error);
 bool compute_add_row(const Computation *computation, Bytes *rows, Error *error);
 void compute_end(Computation *computation);
 

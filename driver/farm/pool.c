@@ -31,6 +31,7 @@ typedef struct {
   Pool *pool;
   pthread_t thread;
   Reducer reducer;
+  LastBuild last_build;
 
   // The pool's lock guards these.
   bool is_simulating;
@@ -178,8 +179,8 @@ static bool complete(Worker *worker, PointBatch *batch, Outcome *outcome, bool *
 static bool run_point(Worker *worker, PointBatch *batch, Error *error) {
   const Work *work = &worker->pool->work;
   Computation computation;
-  if (!compute_begin(work->space, shard_point(work->shard, batch->done.first + batch->done.count), &computation, error))
-    return false;
+  uint64_t number = shard_point(work->shard, batch->done.first + batch->done.count);
+  if (!compute_begin(work->space, number, &worker->last_build, &computation, error)) return false;
   bool is_complete;
   bool ok = complete(worker, batch, &computation.outcome, &is_complete, error) &&
             (!is_complete || compute_add_row(&computation, &batch->rows, error));
@@ -361,6 +362,7 @@ void pool_stop(Pool *pool, Bytes *records) {
   for (uint32_t i = 0; i < pool->threads; i++) pthread_join(pool->workers[i].thread, NULL);
   for (Worker *worker = pool->workers; worker < pool->workers + pool->threads; worker++) {
     reducer_free(&worker->reducer);
+    last_build_free(&worker->last_build);
     bytes_free(&worker->waiting);
   }
   move_finished(pool, records);

@@ -1,10 +1,55 @@
 #include "sim/api/outcome.h"
 
 #include "sim/base/bits.h"
+#include <string.h>
+
+typedef struct {
+  Outcome *outcome;
+  LastBuild *last;
+} Building;
+
+// A trace is not built, and may be gone by the next point.
+static bool is_written(const Mix *mix) {
+  for (size_t i = 0; i < mix->app_count; i++)
+    if (!mix->apps[i].workload->source) return false;
+  return true;
+}
+
+static bool have_same_code(const Point *a, const Point *b) {
+  if (a->mix != b->mix || a->setting_count != b->setting_count) return false;
+  for (size_t i = 0; i < a->setting_count; i++) {
+    KernelSetting first = a->settings[i], second = b->settings[i];
+    if (first.param != second.param || first.value.kind != second.value.kind) return false;
+    if (first.value.kind != VALUE_MISSING && first.value.integer != second.value.integer) return false; // or the bits
+  }
+  return true;
+}
+
+static bool build_again(Arena *guarded, const Point *point, LastBuild *last, Programs *built, Error *error) {
+  if (!have_same_code(point, &last->point)) {
+    last_build_free(last);
+    last->arena = arena_scratch(guarded);
+    if (!point_build(point, &last->arena, &last->built, error)) return false;
+    memcpy(&last->point, point, offsetof(Point, settings) + point->setting_count * sizeof *point->settings);
+  }
+  built->count = last->built.count;
+  built->launches = last->built.launches;
+  memcpy(built->programs, last->built.programs, built->count * sizeof *built->programs);
+  return true;
+}
+
+void last_build_free(LastBuild *last) {
+  arena_free(&last->arena);
+  last->point.mix = NULL;
+}
 
 static bool build(Arena *arena, void *context, Error *error) {
-  Outcome *outcome = context;
-  if (!point_build(outcome->point, arena, &outcome->built, error)) return false;
+  const Building *building = context;
+  Outcome *outcome = building->outcome;
+  const Point *point = outcome->point;
+  if (building->last && is_written(point->mix) ? !build_again(arena, point, building->last, &outcome->built, error)
+                                               : !point_build(point, arena, &outcome->built, error))
+    return false;
   outcome->parts = arena_alloc(arena, outcome->built.launches, sizeof(Part));
   return true;
 }
@@ -13,10 +58,10 @@ static Result infeasible(Reason reason, const Error *why) {
   return (Result){.status = STATUS_INFEASIBLE, .reason = reason, .why = *why};
 }
 
-bool outcome_build(const Point *point, Outcome *outcome, Error *error) {
+bool outcome_build(const Point *point, LastBuild *last, Outcome *outcome, Error *error) {
   *outcome = (Outcome){.point = point};
   Error why;
-  if (arena_guard(&outcome->arena, build, outcome, &why)) return true;
+  if (arena_guard(&outcome->arena, build, &(Building){outcome, last}, &why)) return true;
   outcome->result = infeasible(REASON_KERNEL, &why);
   return !why.out_of_memory || error_memory(error);
 }
@@ -30,7 +75,7 @@ bool outcome_simulate(Outcome *outcome, const Options *options, Error *error) {
 }
 
 bool point_run(const Point *point, const Options *options, Outcome *outcome, Error *error) {
-  return outcome_build(point, outcome, error) && outcome_simulate(outcome, options, error);
+  return outcome_build(point, NULL, outcome, error) && outcome_simulate(outcome, options, error);
 }
 
 // The capacity of a unit that did no work may be another machine's, but its busy share is 0 either way.

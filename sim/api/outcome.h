@@ -11,11 +11,20 @@ typedef struct {
   Result result;
 } Outcome;
 
+// The written kernels that one thread has built last, which its next point may have too. It starts zeroed.
+typedef struct {
+  Arena arena;
+  Point point; // whose programs they are; its mix is NULL if there are none
+  Programs built;
+} LastBuild;
+
 // False if there is no result, since memory ran out or `stop` was set. Free the outcome in either case.
 // `options` may be NULL, and its `parts` are not used.
 bool point_run(const Point *point, const Options *options, Outcome *outcome, Error *error);
 // The two halves of point_run. After the first, the status is ok unless a kernel has refused its values.
-bool outcome_build(const Point *point, Outcome *outcome, Error *error);
+// `last` may be NULL. The outcome must be freed before it is used again.
+bool outcome_build(const Point *point, LastBuild *last, Outcome *outcome, Error *error);
+void last_build_free(LastBuild *last);
 bool outcome_simulate(Outcome *outcome, const Options *options, Error *error);
 // In place of the second half, the caller may copy in the result and the parts of a point with the same key
 // (reduction.h). This then makes them the point's own.

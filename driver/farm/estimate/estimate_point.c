@@ -103,7 +103,7 @@ static bool probe(Machine machine, const Programs *built, double *seconds, Error
 // Loading is not timed, as a rank does it once for many points.
 bool estimate_point(const Space *space, uint64_t number, Bytes *rows, double *seconds, Error *error) {
   Computation loaded;
-  if (!compute_begin(space, number, &loaded, error)) return false;
+  if (!compute_begin(space, number, NULL, &loaded, error)) return false;
   set_timer(WHOLE_MICROSECONDS);
   double start = clock_cpu_seconds();
   bool ok = compute_row(space, number, &time_is_up, rows, error);

@@ -2,6 +2,8 @@
 // are 0 and left out. So a new field of either needs nothing here, as long as it is no pointer.
 #include "driver/farm/sharing/memo.h"
 
+#include "sim/base/bits.h"
+
 static const size_t BYTES_PER_THREAD = 64 << 20;
 
 // What stands before this in a Result is its status and its message.
@@ -21,14 +23,16 @@ void memo_free(Memo *memo) {
   bytes_free(&memo->records);
 }
 
-// Each word that is not 0 follows its distance from the one before. A distance of 0 ends them.
+// Each word that is not 0 follows twice its distance from the one before. That is odd if its bytes are reversed, which
+// makes a round real short. A distance of 0 ends them.
 static void add_words(Bytes *bytes, const void *words, size_t size) {
   for (size_t next = 1, last = 0; next <= size / sizeof(uint64_t); next++) {
     uint64_t word;
     memcpy(&word, (const uint64_t *)words + next - 1, sizeof word);
     if (!word) continue;
-    bytes_add_number(bytes, next - last);
-    bytes_add_number(bytes, word);
+    uint64_t reversed = __builtin_bswap64(word);
+    bytes_add_number(bytes, 2 * (next - last) + (reversed < word));
+    bytes_add_number(bytes, min64(word, reversed));
     last = next;
   }
   bytes_add_number(bytes, 0);
@@ -38,7 +42,8 @@ static void add_words(Bytes *bytes, const void *words, size_t size) {
 static void read_words(ByteCursor *cursor, void *words) {
   for (uint64_t last = 0, distance; (distance = cursor_number(cursor));) {
     uint64_t word = cursor_number(cursor);
-    last += distance;
+    if (distance % 2) word = __builtin_bswap64(word);
+    last += distance / 2;
     memcpy((uint64_t *)words + last - 1, &word, sizeof word);
   }
 }
@@ -72,6 +77,14 @@ static bool index_record(Arena *arena, void *context, Error *error) {
   return true;
 }
 
+// It leaves out what no point takes over.
+static void add_figures(Bytes *records, Result result) {
+  result.occupancy = (Occupancy){0};
+  for (Unit unit = 0; unit < UNIT_COUNT; unit++)
+    if (result.unit_work[unit] == 0) result.unit_capacity[unit] = 0;
+  add_words(records, (const char *)&result + FIGURES_OFFSET, sizeof result - FIGURES_OFFSET);
+}
+
 void memo_store(Memo *memo, SimulationKey key, const Outcome *outcome) {
   const Result *result = &outcome->result;
   Bytes *records = &memo->records;
@@ -81,7 +94,7 @@ void memo_store(Memo *memo, SimulationKey key, const Outcome *outcome) {
   bytes_add_number(records, result->status);
   bytes_add_number(records, result->reason);
   bytes_add_text(records, result->why.message);
-  add_words(records, (const char *)result + FIGURES_OFFSET, sizeof *result - FIGURES_OFFSET);
+  add_figures(records, *result);
   add_words(records, outcome->parts, outcome->built.launches * sizeof(Part));
   Error unused;
   if (records->failed || !arena_guard(&memo->arena, index_record, &record, &unused)) forget(memo);

@@ -89,15 +89,15 @@ void space_describe(const Space *space, const SpacePoint *point, Error *text) {
   }
 }
 
-bool space_build_outcome(const SpacePoint *point, Outcome *outcome, Error *error) {
-  if (point->in_range && point->variants == VARIANTS_READY) return outcome_build(&point->point, outcome, error);
+bool space_build_outcome(const SpacePoint *point, LastBuild *last, Outcome *outcome, Error *error) {
+  if (point->in_range && point->variants == VARIANTS_READY) return outcome_build(&point->point, last, outcome, error);
   outcome_refuse(&point->point, point->in_range ? REASON_KERNEL : REASON_RANGE, &point->why, outcome);
   if (point->variants == VARIANTS_ABSENT) *error = point->why;
   return point->variants != VARIANTS_ABSENT;
 }
 
 bool space_run(const SpacePoint *point, const Options *options, Outcome *outcome, Error *error) {
-  return space_build_outcome(point, outcome, error) && outcome_simulate(outcome, options, error);
+  return space_build_outcome(point, NULL, outcome, error) && outcome_simulate(outcome, options, error);
 }
 
 bool space_reduce(const Space *space, uint64_t number, Reducer *reducer, Reduction *reduction, Error *error) {

@@ -52,7 +52,7 @@ uint64_t space_stretch(const Space *space, uint64_t number);
 // Appends what tells this point from the others, such as "chain, h100, sms=16".
 void space_describe(const Space *space, const SpacePoint *point, Error *text);
 // As outcome_build, but a point that is out of range, or whose variant has failed, is infeasible.
-bool space_build_outcome(const SpacePoint *point, Outcome *outcome, Error *error);
+bool space_build_outcome(const SpacePoint *point, LastBuild *last, Outcome *outcome, Error *error);
 bool space_run(const SpacePoint *point, const Options *options, Outcome *outcome, Error *error); // and simulates it
 // As point_reduce. It loads no trace.
 bool space_reduce(const Space *space, uint64_t number, Reducer *reducer, Reduction *reduction, Error *error);

@@ -26,15 +26,6 @@ void bytes_add(Bytes *bytes, const void *data, size_t size) {
   if (room) memcpy(room, data, size);
 }
 
-void bytes_add_number(Bytes *bytes, uint64_t number) {
-  enum { LONGEST = 10 };
-  uint8_t *end = bytes_extend(bytes, LONGEST);
-  if (!end) return;
-  for (; number >= 0x80; number >>= 7) *end++ = (uint8_t)(number | 0x80);
-  *end++ = (uint8_t)number;
-  bytes->size = (size_t)(end - bytes->data);
-}
-
 void bytes_add_text(Bytes *bytes, const char *text) { bytes_add(bytes, text, strlen(text) + 1); }
 
 size_t bytes_begin_section(Bytes *bytes) {
@@ -51,16 +42,6 @@ void bytes_end_section(Bytes *bytes, size_t start) {
 void bytes_free(Bytes *bytes) {
   free(bytes->data);
   *bytes = (Bytes){0};
-}
-
-uint64_t cursor_number(ByteCursor *cursor) {
-  uint64_t number = 0;
-  for (unsigned shift = 0; cursor->at != cursor->end && shift < 64; shift += 7) {
-    uint8_t byte = *cursor->at++;
-    number |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte < 0x80) break;
-  }
-  return number;
 }
 
 const char *cursor_text(ByteCursor *cursor) {

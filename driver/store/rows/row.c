@@ -12,7 +12,7 @@ static uint64_t encode_number(ValueKind kind, Value value) {
   if (kind == VALUE_INTEGER && value.integer == INT64_MIN) return 0; // a table cannot hold it either
   if (kind == VALUE_INTEGER) return (uint64_t)value.integer + (value.integer >= 0);
   uint64_t bits;
-  double real = value_as_real(value);
+  double real = value.kind == VALUE_REAL ? value.real : value_as_real(value);
   memcpy(&bits, &real, sizeof bits);
   return __builtin_bswap64(bits) + 1; // a round number ends in zero bytes
 }

@@ -121,7 +121,7 @@ static const char *find_difference(const Point *point, const Point *twin) {
   Error error;
   assert_true(point_run(point, NULL, &first, &error));
   assert_true(point_run(twin, NULL, &own, &error));
-  assert_true(outcome_build(twin, &adopted, &error));
+  assert_true(outcome_build(twin, NULL, &adopted, &error));
   adopted.result = first.result;
   memcpy(adopted.parts, first.parts, first.built.launches * sizeof(Part));
   outcome_adopt(&adopted);
