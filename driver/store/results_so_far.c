@@ -11,7 +11,7 @@
 static bool open_rows(Journal *journal, const char *path, Results *results, Error *error) {
   HdfFile file;
   if (!hdf_create_temporary(journal->arena, &file, error)) return false;
-  bool is_written = results_write(&file, journal, NULL, error) && (hdf_flush(&file) || results_write_fail(error));
+  bool is_written = results_write(&file, journal, NULL, NULL, error) && (hdf_flush(&file) || results_write_fail(error));
   if (!is_written) {
     hdf_close(&file);
     return error_locate(error, "a temporary file (TMPDIR names its folder)", 0);

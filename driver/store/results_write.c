@@ -18,6 +18,7 @@ typedef struct {
   Words *part_words;  // for each column, the words that the rows have
   Schema parts;       // the manifest's, with those words
   uint64_t part_count;
+  uint64_t statuses[STATUS_FAILED + 1]; // how many rows have each
 } ResultsWriter;
 
 bool results_write_fail(Error *error) {
@@ -54,6 +55,7 @@ static bool write_point(void *context, uint64_t number, EncodedRow row, Error *e
   Value values[writer->manifest->points.column_count + writer->parts.column_count];
   for (; writer->parts.column_count && cursor_left(row.parts); writer->part_count++) next_part(writer, &row, values);
   row_decode(&writer->manifest->points, &row.values, values);
+  writer->statuses[row.status]++;
   return add_row(writer, values, error);
 }
 
@@ -148,7 +150,7 @@ static void write_attributes(HdfFile *file, const Manifest *manifest, const char
                      LENGTH(attributes) - (manifest->shard.count == 1 ? SHARD_ATTRIBUTES : 0));
 }
 
-bool results_write(HdfFile *file, Journal *journal, bool (*go_on)(void), Error *error) {
+bool results_write(HdfFile *file, Journal *journal, bool (*go_on)(void), Outcomes *outcomes, Error *error) {
   const Manifest *manifest = journal->manifest;
   ResultsWriter writer = {.file = file, .manifest = manifest, .go_on = go_on};
   char rows_sha256[SHA256_HEX_SIZE];
@@ -157,6 +159,10 @@ bool results_write(HdfFile *file, Journal *journal, bool (*go_on)(void), Error *
   bool ok = write_rows(&writer, journal, error);
   sha256_end(&writer.hash, rows_sha256);
   if (!ok) return false;
+  if (outcomes)
+    *outcomes = (Outcomes){.ok = writer.statuses[STATUS_OK],
+                           .infeasible = writer.statuses[STATUS_INFEASIBLE],
+                           .failed = writer.statuses[STATUS_FAILED]};
   write_provenance(file, manifest);
   write_attributes(file, manifest, rows_sha256);
   return file->ok || results_write_fail(error);

@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct ArenaBlock {
   struct ArenaBlock *older;
@@ -48,8 +49,11 @@ static void *relink(Arena *arena, ArenaBlock *block) {
   return block->data;
 }
 
+// calloc leaves large blocks untouched, but it goes past the cache that malloc keeps of small ones.
 void *arena_alloc(Arena *arena, size_t count, size_t size) {
+  enum { SMALL_BYTES = 1024 };
   size_t bytes = block_bytes(count, size);
+  if (bytes <= SMALL_BYTES) return memset(arena_resize(arena, NULL, count, size), 0, count * size);
   ArenaBlock *block = bytes == SIZE_MAX ? NULL : calloc(1, bytes);
   if (block) block->older = arena->newest;
   return relink(arena, block);

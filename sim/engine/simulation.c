@@ -148,7 +148,7 @@ static void begin_extrapolation(Simulation *simulation, const Program *program) 
     simulation->extrapolation = NULL;
   } else if (machine->sms < whole->sms) {
     configure(gpu, machine);
-    crossbar_deal_singly(&gpu->crossbar, machine);
+    crossbar_deal_singly(&gpu->crossbar);
   }
 }
 

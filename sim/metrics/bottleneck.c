@@ -45,9 +45,13 @@ double unit_busy_share(const Result *result, Unit unit) {
 
 static Unit busiest_unit(const Result *result, bool only_pipes) {
   Unit busiest = UNIT_fp32;
-  for (Unit unit = 0; unit < UNIT_COUNT; unit++)
-    if ((!only_pipes || unit_is_pipe(unit)) && unit_busy_share(result, unit) > unit_busy_share(result, busiest))
-      busiest = unit;
+  double most = 0;
+  for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
+    double share = !only_pipes || unit_is_pipe(unit) ? unit_busy_share(result, unit) : 0;
+    if (share <= most) continue;
+    busiest = unit;
+    most = share;
+  }
   return busiest;
 }
 
@@ -71,6 +75,6 @@ static const char *find_word(const Result *result) {
 const char *bottleneck_find(const Result *result) {
   const char *word = find_word(result);
   const char *const *listed = bottleneck_words;
-  while (strcmp(*listed, word) != 0) listed++;
+  while (**listed != *word || strcmp(*listed, word) != 0) listed++;
   return *listed;
 }

@@ -40,7 +40,7 @@ static bool write_result(Journal *journal, Error *error) {
   HdfFile file;
   shard_rows(journal->manifest->shard);
   if (!hdf_create_temporary(journal->arena, &file, error)) return false;
-  bool ok = results_write(&file, journal, NULL, error);
+  bool ok = results_write(&file, journal, NULL, NULL, error);
   file.ok = true; // the disk is not at fault, so it can be closed
   hdf_close(&file);
   return ok;

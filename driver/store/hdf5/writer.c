@@ -22,6 +22,7 @@ typedef struct HdfColumn {
   hid_t dataset;
   hid_t type;             // in memory
   Words *words;           // whose codes it holds, or NULL
+  size_t last_code;       // of the row before
   bool is_enum;           // or else its codes are plain integers
   const char *word_table; // the path of the table that has those words, or NULL
   bool is_text;
@@ -284,13 +285,20 @@ static void hash_row(const TableWriter *table, const Value *values, size_t row) 
   sha256_add(table->hash, bytes, (size_t)(end - bytes));
 }
 
+// Most rows have the word of the row before.
+static size_t code_of(Arena *arena, HdfColumn *column, const char *word) {
+  const Words *words = column->words;
+  if (column->last_code >= words->list.count || strcmp(words->list.items[column->last_code], word) != 0)
+    column->last_code = words_add(arena, column->words, word);
+  return column->last_code;
+}
+
 void hdf_add_row(TableWriter *table, const Value *values) {
   size_t row = table->written++ % RESULTS_BLOCK_ROWS;
   for (size_t i = 0; i < table->schema->column_count; i++) {
     Value value = values[i];
-    Words *words = table->columns[i].words;
-    if (value.kind == VALUE_WORD && words) {
-      value = value_of_integer((int64_t)words_add(table->file->arena, words, value.word));
+    if (value.kind == VALUE_WORD && table->columns[i].words) {
+      value = value_of_integer((int64_t)code_of(table->file->arena, &table->columns[i], value.word));
     } else if (value.kind == VALUE_WORD) {
       value.word = arena_printf(&table->file->texts, "%s", unicode_valid(&table->file->texts, value.word));
     }

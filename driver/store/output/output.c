@@ -115,7 +115,7 @@ bool output_begin(Output *output, int ranks, Error *error) {
 
 static bool write_partial(Output *output, const char *partial, bool (*go_on)(void), Error *error) {
   HdfFile file = hdf_create(output->arena, partial);
-  bool ok = results_write(&file, &output->journal, go_on, error);
+  bool ok = results_write(&file, &output->journal, go_on, &output->written, error);
   if (!hdf_close(&file) && ok) ok = results_write_fail(error);
   return ok ? sync_path(partial, O_WRONLY) || error_system(error, output->path, "write")
             : error_locate(error, output->path, 0);
@@ -134,18 +134,26 @@ bool output_finish(Output *output, bool (*go_on)(void), Error *error) {
   const char *partial = journal_scratch_path(&output->journal);
   bool ok = write_partial(output, partial, go_on, error) && publish(output, partial, error);
   unlink(partial);
+  if (!ok) output->written = (Outcomes){0};
   Error leftover;
   if (ok && !remove_journal(output, &leftover)) command_warn("%s", leftover.message);
   return ok;
 }
 
-ExitStatus output_report(const Output *output, const char *how) {
+// Opening a result takes as long as thousands of small points.
+static bool count_outcomes(const Output *output, Outcomes *outcomes, Error *error) {
+  *outcomes = output->written;
+  if (outcomes_total(*outcomes)) return true;
   Results results;
+  bool ok = results_open(output->arena, output->path, &results, error) && results_count(&results, outcomes, error);
+  results_close(&results);
+  return ok;
+}
+
+ExitStatus output_report(const Output *output, const char *how) {
   Outcomes outcomes;
   Error line;
-  bool ok = results_open(output->arena, output->path, &results, &line) && results_count(&results, &outcomes, &line);
-  results_close(&results);
-  if (!ok) return command_fail(EXIT_ERROR, &line);
+  if (!count_outcomes(output, &outcomes, &line)) return command_fail(EXIT_ERROR, &line);
   uint64_t count = outcomes_total(outcomes);
   error_format(&line, "%s: %" PRIu64 " point%s %s", output->path, count, count == 1 ? "" : "s", how);
   if (outcomes.infeasible || outcomes.failed)

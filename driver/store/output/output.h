@@ -3,6 +3,7 @@
 #pragma once
 #include "driver/process/command.h"
 #include "driver/store/journal/journal.h"
+#include "driver/store/results.h"
 
 typedef struct {
   Arena *arena;
@@ -14,6 +15,7 @@ typedef struct {
   bool keeps_old_file; // even with `force`, until the new one replaces it
   bool is_finished;    // by another run, so there is nothing to do
   uint64_t resumed;    // rows that the journal already has
+  Outcomes written;    // the rows, if this run has written the file
   const char *remark;  // with which output_report ends its line; or NULL
 } Output;
 

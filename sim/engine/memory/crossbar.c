@@ -10,17 +10,12 @@ static double out_bytes_per_clock(const Machine *machine) {
                        cluster_sms * (uint64_t)machine->crossbar_write_bytes_per_clock);
 }
 
-static void count_groups(Crossbar *crossbar, const Machine *machine) {
-  crossbar->group_count = 0;
-  for (uint32_t sm = 0; sm < machine->sms; sm++)
-    crossbar->group_count = max32(crossbar->group_count, crossbar_group_of(crossbar, sm) + 1);
-}
-
 void crossbar_configure(Crossbar *crossbar, const Machine *machine, Counters *counters) {
   Cycle mean_latency = l2_hit_latency(machine);
   Cycle spread = min64(rescale_l2_latency(machine, machine->l2_latency_spread), mean_latency - 1);
   uint32_t round_sms = SMS_DEALT * (uint32_t)machine->clusters;
-  *crossbar = (Crossbar){.cluster_count = (uint32_t)machine->clusters,
+  *crossbar = (Crossbar){.sm_count = (uint32_t)machine->sms,
+                         .cluster_count = (uint32_t)machine->clusters,
                          .first_single_sm = max32((uint32_t)machine->sms / round_sms, 1) * round_sms,
                          .group_sms = (uint32_t)machine->cluster_merge_sms,
                          .merge_room = (uint16_t)(machine->cluster_merged_reads - 1),
@@ -29,17 +24,15 @@ void crossbar_configure(Crossbar *crossbar, const Machine *machine, Counters *co
                          .back_time = l2_link_time(machine, (double)machine->cluster_read_bytes_per_clock),
                          .nearest_latency = mean_latency - spread / 2,
                          .latency_spread = spread};
-  count_groups(crossbar, machine);
   assert(crossbar->nearest_latency >= 1);
   l2_configure(&crossbar->l2, machine, counters);
 }
 
-void crossbar_deal_singly(Crossbar *crossbar, const Machine *machine) {
-  crossbar->first_single_sm = 0;
-  count_groups(crossbar, machine);
-}
+void crossbar_deal_singly(Crossbar *crossbar) { crossbar->first_single_sm = 0; }
 
 void crossbar_allocate(Crossbar *crossbar, Bulk *bulk) {
+  for (uint32_t sm = 0; sm < crossbar->sm_count; sm++)
+    crossbar->group_count = max32(crossbar->group_count, crossbar_group_of(crossbar, sm) + 1);
   crossbar->clusters = bulk_take_zeroed(bulk, crossbar->cluster_count, sizeof *crossbar->clusters);
   crossbar->groups = bulk_take_zeroed(bulk, crossbar->group_count, sizeof *crossbar->groups);
   crossbar->group_clusters = bulk_take(bulk, crossbar->group_count, sizeof *crossbar->group_clusters);

@@ -36,6 +36,7 @@ typedef struct {
   uint32_t first_single_sm; // see crossbar_cluster_of
   MergeGroup *groups;       // NULL until crossbar_allocate
   uint32_t *group_clusters; // the cluster of each group
+  uint32_t sm_count;
   uint32_t group_count;
   uint32_t group_sms;    // 0 means that each cluster is one group
   uint16_t merge_room;   // the reads that may join one
@@ -48,7 +49,7 @@ typedef struct {
 
 void crossbar_configure(Crossbar *crossbar, const Machine *machine, Counters *counters);
 // Gives each cluster one SM in turn, however few there are. Call it before crossbar_allocate.
-void crossbar_deal_singly(Crossbar *crossbar, const Machine *machine);
+void crossbar_deal_singly(Crossbar *crossbar);
 void crossbar_allocate(Crossbar *crossbar, Bulk *bulk); // before the first request
 uint32_t crossbar_cluster_of(const Crossbar *crossbar, uint32_t sm);
 uint32_t crossbar_group_of(const Crossbar *crossbar, uint32_t sm);

@@ -2,6 +2,7 @@
 
 #include "sim/engine/memory/clocks.h"
 #include <assert.h>
+#include <string.h>
 
 // Bytes per cycle of one channel. The bus is slowed by the part of dram_efficiency that refreshes do not explain.
 static double channel_rate(const Machine *machine) {
@@ -27,10 +28,17 @@ void dram_configure(Dram *dram, const Machine *machine, Counters *counters) {
 
 // The channels' pauses are spread evenly over the interval.
 void dram_allocate(Dram *dram, Bulk *bulk) {
-  dram->channels = bulk_take_zeroed(bulk, dram->channel_count, sizeof *dram->channels);
-  for (uint32_t i = 0; i < dram->channel_count; i++)
+  dram->channels = bulk_take(bulk, dram->channel_count, sizeof *dram->channels);
+  for (uint32_t i = 0; i < dram->channel_count; i++) {
+    memset(&dram->channels[i], 0, offsetof(DramChannel, rows));
     dram->channels[i].next_refresh =
         dram->refresh_time ? dram->refresh_interval / dram->channel_count * (i + 1) : UINT64_MAX;
+  }
+}
+
+void dram_clear_rows(DramChannel *channel) {
+  memset(channel->rows, 0, sizeof channel->rows);
+  channel->has_rows = true;
 }
 
 Cycle dram_mean_pause(const Dram *dram) {

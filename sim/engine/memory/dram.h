@@ -19,6 +19,7 @@ typedef struct {
   Fine next_refresh;
   Fine resumed;                 // when its last pause after idle time ends
   bool reading;                 // its last transfer was a read
+  bool has_rows;                // they are cleared at its first read, which a small point seldom gets to
   uint32_t hidden_openings;     // the rows that it may still open for nothing
   DramRow rows[DRAM_OPEN_ROWS]; // the recent ones, which stand for the banks and for a controller that reorders
 } DramChannel;
@@ -38,6 +39,7 @@ typedef struct {
 
 void dram_configure(Dram *dram, const Machine *machine, Counters *counters);
 void dram_allocate(Dram *dram, Bulk *bulk); // before the first request
+void dram_clear_rows(DramChannel *channel);
 // What refreshing adds to a lone read, on average.
 Cycle dram_mean_pause(const Dram *dram);
 // Takes the pauses that are due before the channel can serve a request of `now`.
@@ -71,6 +73,7 @@ HOT Fine dram_open_row(const Dram *dram, DramChannel *channel, DramRow *row, uin
 // Returns the cycle in which the channel turns to this read.
 HOT Cycle dram_read(Dram *dram, Line line, uint32_t sectors, Fine now) {
   DramChannel *channel = dram_reach_channel(dram, line, now);
+  if (RARELY(!channel->has_rows)) dram_clear_rows(channel);
   uint64_t number = line / DRAM_ROW_LINES + 1;
   DramRow *row = &channel->rows[place_by_hash(~number, DRAM_OPEN_ROWS)];
   uint32_t count = count_sectors(sectors);

@@ -71,8 +71,10 @@ static void add_bytes(Arena *arena, ByteRuns *runs, uint64_t address, uint64_t b
 
 // A line has a step for each element, and nearly all are equal. Returns how often the `length` bytes before *text
 // follow again as a whole field, at most `most`, and moves on past them.
-static uint64_t skip_equal_fields(const char **text, size_t length, uint64_t most) {
+static uint64_t skip_equal_fields(const char **text, const char *end, size_t length, uint64_t most) {
+  enum { PART = 16 };
   const char *at = *text;
+  while (end - at >= PART && !memcmp(at, at - length, PART)) at += PART;
   while (*at == *(at - length) && *at) at++;
   size_t equal = (size_t)(at - *text);
   uint64_t count = min64(equal ? (equal - 1) / length : 0, most);
@@ -89,12 +91,13 @@ static bool read_stepped(const char *text, uint64_t element_bytes, uint64_t byte
     return false;
   if (!count) return true;
   uint64_t unit = max64(max64(element_bytes, bytes / count), 1);
+  const char *end = text + strlen(text);
   add_bytes(arena, runs, address, unit);
   for (uint64_t left = count - 1; left;) {
     const char *field = text;
     uint64_t step;
     if (!line_number(&text, 10, "a step to the next address", &step, error)) return false;
-    uint64_t steps = 1 + (step == unit ? skip_equal_fields(&text, (size_t)(text - field), left - 1) : 0);
+    uint64_t steps = 1 + (step == unit ? skip_equal_fields(&text, end, (size_t)(text - field), left - 1) : 0);
     add_bytes(arena, runs, address + step, steps * unit);
     address += steps * step;
     left -= steps;

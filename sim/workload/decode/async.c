@@ -177,10 +177,16 @@ static int compare_runs(const void *first, const void *second) {
   return (a > b) - (a < b);
 }
 
+static bool are_in_order(const TracedCopy *copy) {
+  for (size_t i = 1; i < copy->run_count; i++)
+    if (copy->runs[i].address < copy->runs[i - 1].address) return false;
+  return true;
+}
+
 // Sorts the runs, and joins those that touch.
 static void join_runs(TracedCopy *copy) {
   size_t kept = 0;
-  if (copy->run_count) qsort(copy->runs, copy->run_count, sizeof *copy->runs, compare_runs);
+  if (!are_in_order(copy)) qsort(copy->runs, copy->run_count, sizeof *copy->runs, compare_runs);
   for (size_t i = 0; i < copy->run_count; i++) {
     ByteRun run = copy->runs[i];
     ByteRun *last = kept ? &copy->runs[kept - 1] : NULL;
