@@ -124,6 +124,7 @@ static Traits traits_of_point(const Point *point, const KnownCode *codes) {
     classes |= codes[i].needs.classes;
   }
   if (point->mix->app_count > 1 || (traits & IF_STREAMS && machine->stream_overlap)) traits |= IF_OVERLAP;
+  if (machine->extrapolate) traits |= IF_MEMORY | IF_WRITES | IF_ATOMICS; // it chooses its samples by their parameters
   if (machine->register_banks) traits |= IF_BANKS;
   if (machine->policy == POLICY_two_level) traits |= IF_TWO_LEVEL;
   return traits | traits_of_units(machine, classes);
@@ -139,14 +140,21 @@ static void add_parameters(Digest *digest, const Machine *machine, Traits traits
   }
 }
 
-// Single blocks are dealt evenly, but those of block clusters may gather on a few SMs. False if a block does not fit.
+// Single blocks are dealt evenly, but those of block clusters may gather on a few SMs. Extrapolation counts in waves,
+// however small the grid is.
+static uint64_t most_blocks_per_sm(const Machine *machine, const App *app, const LaunchShape *shape) {
+  uint64_t blocks = shape->blocks * (uint64_t)machine->grid_scale;
+  if (machine->extrapolate) return UINT64_MAX;
+  return shape->cluster_size > 1 ? blocks : divide_up(blocks, app_sms(app, machine));
+}
+
+// False if a block does not fit.
 static bool add_residency(Digest *digest, const Machine *machine, const App *app, const Needs *needs) {
   Error why;
   for (const LaunchShape *shape = needs->shapes; shape < needs->shapes + needs->shape_count; shape++) {
     Occupancy fit = occupancy_compute(machine, shape->warps, shape->registers, shape->shared_bytes, &why);
     if (!fit.blocks) return false;
-    uint64_t blocks = shape->blocks * (uint64_t)machine->grid_scale;
-    digest_add(digest, min64(fit.blocks, shape->cluster_size > 1 ? blocks : divide_up(blocks, app_sms(app, machine))));
+    digest_add(digest, min64(fit.blocks, most_blocks_per_sm(machine, app, shape)));
     if (shape->traits & IF_MEMORY) digest_add(digest, fit.cache_kib);
   }
   return true;

@@ -8,12 +8,12 @@
 
 // The sanitizers make a point three times as slow.
 #ifdef __SANITIZE_ADDRESS__
-enum { SEEDS = 500 };
+enum { SEEDS = 500, LONG_SEEDS = 1 };
 #else
-enum { SEEDS = 2000 };
+enum { SEEDS = 1200, LONG_SEEDS = 2 };
 #endif
 enum { MOST_SEEDS_TO_CATCH = 6000 }; // most rows take a few dozen
-enum { APP_LIMIT = 2, LAUNCH_LIMIT = 3, KERNEL_SIZE = 300, BUDGET_CYCLES = 300000 };
+enum { APP_LIMIT = 2, LAUNCH_LIMIT = 3, KERNEL_SIZE = 300, BUDGET_CYCLES = 300000, LONG_GRID_SCALE = 1024 };
 
 typedef struct {
   Random random;
@@ -57,6 +57,16 @@ static Program draw_program(Case *drawn) {
     kernel->copy_count = random_below(random, 2);
   }
   return (Program){.launches = launches, .count = count, .pages = &first_page, .page_count = 1, .touched_pages = 1};
+}
+
+// Long enough for extrapolation to leave something out.
+static void lengthen(Case *drawn) {
+  Machine *machine = &drawn->point.machine;
+  machine->extrapolate = 1;
+  machine->sms = 16;
+  machine->grid_scale = LONG_GRID_SCALE;
+  machine->warmup = machine->sms_per_app = 0;
+  machine->max_cycles = LONG_GRID_SCALE * BUDGET_CYCLES;
 }
 
 static void draw_case(Case *drawn, uint64_t seed) {
@@ -142,19 +152,28 @@ static const char *find_culprit(const Point *point, const Point *twin) {
   return "several parameters";
 }
 
+static void check_twin(Case *drawn, uint64_t seed, uint64_t *changes) {
+  Point twin;
+  make_twin(drawn, &twin, changes);
+  const char *difference = find_difference(&drawn->point, &twin);
+  if (difference)
+    fail_msg("seed %llu: %s differs, through %s; are its traits in params.def right?", (unsigned long long)seed,
+             difference, find_culprit(&drawn->point, &twin));
+  free_case(drawn);
+}
+
 static void points_with_one_key_have_one_simulation(void **state) {
   (void)state;
   uint64_t *changes = test_calloc(machine_param_count, sizeof *changes);
+  Case drawn;
   for (uint64_t seed = 0; seed < random_seed_count(SEEDS); seed++) {
-    Case drawn;
-    Point twin;
     draw_case(&drawn, seed);
-    make_twin(&drawn, &twin, changes);
-    const char *difference = find_difference(&drawn.point, &twin);
-    if (difference)
-      fail_msg("seed %llu: %s differs, through %s; are its traits in params.def right?", (unsigned long long)seed,
-               difference, find_culprit(&drawn.point, &twin));
-    free_case(&drawn);
+    check_twin(&drawn, seed, changes);
+  }
+  for (uint64_t seed = 0; seed < random_seed_count(LONG_SEEDS); seed++) {
+    draw_case(&drawn, seed);
+    lengthen(&drawn);
+    check_twin(&drawn, seed, changes);
   }
   for (size_t i = 0; i < machine_param_count; i++)
     if (!machine_params[i].traits != !changes[i])
