@@ -38,7 +38,9 @@ Simulation *simulation_open(const Machine *machine, const Options *options, Resu
 
 void simulation_restart_count(Simulation *simulation, bool observed) {
   totals_clear(&simulation->gpu);
-  simulation->gpu.setup.observer = observed ? simulation->options.observer : NULL;
+  SmSetup *setup = &simulation->gpu.setup;
+  setup->observer = observed ? simulation->options.observer : NULL;
+  setup->config.issue.has_hooks = setup->observer || setup->policy.issued;
   simulation->launches = 0;
   if (simulation->extrapolation) extrapolation_begin_run(simulation->extrapolation, &simulation->gpu);
 }

@@ -22,14 +22,14 @@ static Cycle window_length(const Gpu *gpu, FastOptions options) {
   return min64(min64(exact, WINDOW_LIMIT), options.window ? options.window : WINDOW_LIMIT);
 }
 
-static void create_sms(Window *window) {
+static void create_sms(Window *window, const Columns *columns) {
   Gpu *gpu = window->gpu;
-  window->sms = bulk_take(&gpu->round_memory, gpu->sm_count, sizeof *window->sms);
+  window->tables = bulk_take(&gpu->round_memory, gpu->sm_count, sizeof *window->tables);
+  window->departed = arena_resize(&gpu->round_arena, NULL, gpu->sm_count, sizeof *window->departed);
   window->agendas = arena_resize(&gpu->round_arena, NULL, gpu->sm_count, sizeof *window->agendas);
   window->due_sms = arena_resize(&gpu->round_arena, NULL, gpu->sm_count, sizeof *window->due_sms);
   for (uint32_t i = 0; i < gpu->sm_count; i++) {
-    window->sms[i].sm = gpu->sms.items[i];
-    table_create(&window->sms[i].table, window->shape, gpu->now);
+    table_create(&window->tables[i], window->shape, columns, gpu->now);
     window->agendas[i] = (Agenda){NEVER, NEVER};
   }
 }
@@ -52,12 +52,15 @@ static Cycle next_event(const Window *window) {
 }
 
 RoundEnd fast_run_round(Gpu *gpu, FastOptions options, bool custom_policy) {
-  Window window = {.gpu = gpu, .policy = custom_policy ? POLICY_CUSTOM : (int32_t)gpu->machine->policy};
+  Window window = {.gpu = gpu};
   window.is_direct = direct_is_needed(gpu->machine);
   void (*run_window)(Window *) = host_has_avx2() && !options.portable ? window_run_avx2 : window_run;
   Cycle length = window_length(gpu, options);
-  table_lay_out(&window.shape, &window.map, &gpu->setup, options.table_ports);
-  create_sms(&window);
+  Columns columns;
+  table_lay_out(&window.shape, &window.map, &columns, &gpu->setup, options.table_ports);
+  window.shape.goes_by_place = !custom_policy && !window.is_direct && !window.shape.lacks_columns &&
+                               policy_keeps_places(gpu->setup.config.issue.policy);
+  create_sms(&window, &columns);
   while (gpu->running) {
     clusters_deliver_messages(gpu);
     take_notices(&window);

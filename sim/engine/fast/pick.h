@@ -1,53 +1,63 @@
-// Finds the first ready warp in a policy's order. Any policy can be asked about one ready warp after another. One that
-// reads only the arrays of a WarpOrder can also be asked about all slots, which the compiler does eight at a time.
+// Finds a scheduler's choice: the first time at which it can issue, and the first of the warps that can then, in the
+// policy's order. If the policy keeps places, a warp's time and place make one number, and the least of those is the
+// choice. Any other policy is asked about one ready warp after another, when that time has come.
 #pragma once
 #include "sim/engine/fast/ready_table.h"
 
-enum { POLICY_CUSTOM = -1 };
+// Both of these note the slot in the table, and return the least of the numbers in the low 16 bits.
+HOT __m128i choose_in_group(ReadyTable *table, const Scheduler *scheduler, size_t number) {
+  __m128i times = table_group_times(table, number, number * GROUP_CELLS);
+  __m128i places = load_group(scheduler->order.places);
+  __m128i least = least_short(_mm_min_epu16(_mm_unpacklo_epi8(places, times), _mm_unpackhi_epi8(places, times)));
+  table->choice_slots[number] = (uint8_t)lowest_bit(group_equal(places, _mm_broadcastb_epi8(least)));
+  return least;
+}
 
-// In each of these, `ready` has a bit for each of the scheduler's slots.
-APART uint32_t pick_one_by_one(const Sm *sm, const Scheduler *scheduler, const uint8_t *ready) {
+HOT __m256i vector_choices(const ReadyTable *table, TableShape shape, const uint8_t *places, size_t number,
+                           size_t slot) {
+  __m256i times = table_vector_times(table, number, table_first_cell(shape, number) + slot);
+  return _mm256_min_epu16(_mm256_unpacklo_epi8(load_cells(places + slot), times),
+                          _mm256_unpackhi_epi8(load_cells(places + slot), times));
+}
+
+HOT __m128i choose_in_vectors(ReadyTable *table, TableShape shape, const Scheduler *scheduler, size_t number) {
+  const uint8_t *places = scheduler->order.places;
+  size_t slots = table_first_cell(shape, 1);
+  __m256i halves = vector_choices(table, shape, places, number, 0);
+  for (size_t slot = VECTOR_CELLS; slot < slots; slot += VECTOR_CELLS)
+    halves = _mm256_min_epu16(halves, vector_choices(table, shape, places, number, slot));
+  __m128i least = least_short(_mm_min_epu16(_mm256_castsi256_si128(halves), _mm256_extracti128_si256(halves, 1)));
+  __m256i place = _mm256_broadcastb_epi8(least);
+  for (size_t first = 0;; first += 2 * VECTOR_CELLS) {
+    uint64_t found = cells_equal(load_cells(places + first), place);
+    if (slots > VECTOR_CELLS)
+      found |= (uint64_t)cells_equal(load_cells(places + first + VECTOR_CELLS), place) << VECTOR_CELLS;
+    if (slots > 2 * VECTOR_CELLS && !found) continue;
+    table->choice_slots[number] = (uint8_t)(first + lowest_bit(found));
+    return least;
+  }
+}
+
+// Notes the choice's slot in the table, and returns its time in each byte.
+HOT __m128i pick_choose(ReadyTable *table, TableShape shape, const Scheduler *scheduler, size_t number) {
+  __m128i least = shape.group_shift ? choose_in_vectors(table, shape, scheduler, number)
+                                    : choose_in_group(table, scheduler, number);
+  return _mm_broadcastb_epi8(_mm_srli_epi16(least, 8));
+}
+
+// The slot that issues, or NO_SLOT. Where ports lack a column, a warp may only look ready, so the rule decides.
+APART uint32_t pick_one_by_one(const Sm *sm, const ReadyTable *table, TableShape shape, size_t number, Cycle now) {
+  const Scheduler *scheduler = &sm->schedulers[number];
+  __m128i time = _mm_set1_epi8((char)(now - table->origin));
   Candidate first = NO_CANDIDATE;
-  for (uint32_t octet = 0; 8 * octet < scheduler->slot_count; octet++)
-    for (uint32_t left = ready[octet]; left; left &= left - 1) {
-      uint32_t slot = 8 * octet + lowest_bit(left);
+  for (uint32_t group = 0; group < scheduler->slot_count; group += GROUP_CELLS) {
+    __m128i times = table_group_times(table, number, table_first_cell(shape, number) + group);
+    for (uint32_t left = group_equal(times, time); left; left &= left - 1) {
+      uint32_t slot = group + lowest_bit(left);
+      if (shape.lacks_columns && scheduler_issue_cycle(scheduler, sm_issue_config(sm), scheduler->warps[slot]) > now)
+        continue;
       first = min32(first, candidate_of(sm->setup->policy.priority(scheduler, sm_machine(sm), slot), slot));
     }
+  }
   return candidate_slot(first);
-}
-
-#ifdef __AVX2__
-// NO_CANDIDATE for each that is not ready.
-HOT __m256i eight_candidates(const Sm *sm, const Scheduler *scheduler, const uint8_t *ready, size_t first,
-                             PriorityFunction *priority) {
-  _Alignas(__m256i) Candidate candidates[8];
-#pragma GCC unroll 1
-  for (size_t i = 0; i < 8; i++)
-    candidates[i] = candidate_of(priority(scheduler, sm_machine(sm), first + i), (uint32_t)(first + i));
-  __m256i own_bit =
-      _mm256_and_si256(_mm256_set1_epi8((char)ready[first / 8]), _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128));
-  return _mm256_or_si256(_mm256_load_si256((const __m256i *)candidates),
-                         _mm256_cmpeq_epi32(own_bit, _mm256_setzero_si256()));
-}
-
-HOT uint32_t pick_by_vectors(const Sm *sm, const Scheduler *scheduler, TableShape shape, const uint8_t *ready,
-                             PriorityFunction *priority) {
-  __m256i first = _mm256_min_epu32(eight_candidates(sm, scheduler, ready, 0, priority),
-                                   eight_candidates(sm, scheduler, ready, 8, priority));
-  for (size_t slot = GROUP_CELLS; shape.group_shift && slot < scheduler->slot_count; slot += 8)
-    first = _mm256_min_epu32(first, eight_candidates(sm, scheduler, ready, slot, priority));
-  return candidate_slot((uint32_t)_mm256_cvtsi256_si32(vector_least(first)));
-}
-#endif
-
-// Returns the slot that issues, or NO_SLOT.
-HOT uint32_t pick(const Sm *sm, const Scheduler *scheduler, TableShape shape, const uint8_t *ready, int32_t policy) {
-#ifdef __AVX2__
-  if (policy == POLICY_oldest) return pick_by_vectors(sm, scheduler, shape, ready, priority_oldest_block);
-  if (policy == POLICY_gto) return pick_by_vectors(sm, scheduler, shape, ready, priority_greedy_then_oldest);
-  if (policy == POLICY_lrr) return pick_by_vectors(sm, scheduler, shape, ready, priority_round_robin);
-  if (policy == POLICY_gty) return pick_by_vectors(sm, scheduler, shape, ready, priority_greedy_then_youngest);
-#endif
-  (void)shape, (void)policy;
-  return pick_one_by_one(sm, scheduler, ready);
 }

@@ -1,5 +1,6 @@
 // Brings an SM's ready table up to date with what the rules have changed.
 #pragma once
+#include "sim/engine/fast/pick.h"
 #include "sim/engine/fast/window.h"
 #include "sim/engine/issue/issue.h"
 
@@ -7,83 +8,98 @@
 typedef struct {
   IssueConfig config;
   TableShape shape;
+  bool is_usual; // the compiler has made those constants
   const Window *window;
+  Cycle origin; // of the table
   ReadyTable *table;
   Sm *sm;
 } SmRun;
 
-// The warp must have issued or been woken in this window. Returns its time.
-HOT uint32_t post_warp(const SmRun *run, size_t cell, const Warp *warp) {
-  if (RARELY(!warp->op)) return run->table->ready_times[cell] = TIME_UNKNOWN;
-  uint32_t time = table_future_time(run->table->origin, next_tick(&run->config, wait_cycle(warp->ready)));
+// The warp must have issued or been woken in this window, and `op` is its next instruction. Returns its time.
+HOT uint32_t post_warp(const SmRun *run, size_t cell, const Warp *warp, const Op *op) {
+  if (RARELY(!op)) return run->table->ready_times[cell] = TIME_UNKNOWN;
+  uint32_t time = table_future_time(run->origin, next_tick(&run->config, wait_cycle(warp->ready)));
   time += wait_is_pending(warp->ready); // from TIME_LATER to TIME_UNKNOWN
-  run->table->port_columns[cell] = run->window->map.columns[warp->op->port];
+  run->table->port_columns[cell] = run->table->columns.of_port[op->port];
   return run->table->ready_times[cell] = (uint8_t)time;
 }
 
-// Returns the first of their times.
-HOT uint32_t post_woken_warps(const SmRun *run) {
+// Adds their schedulers to `changed`. Returns the first of their times.
+HOT uint32_t post_woken_warps(const SmRun *run, uint32_t *changed) {
   uint32_t first = TIME_UNKNOWN;
   for (Warp *warp; RARELY(warp = sm_take_woken(run->sm));) {
     __builtin_prefetch(warp->access);
     __builtin_prefetch(warp->step);
-    first = min32(first, post_warp(run, run->window->map.cells[warp->slot], warp));
+    size_t cell = run->window->map.cells[warp->slot];
+    first = min32(first, post_warp(run, cell, warp, warp->op));
+    *changed |= 1U << table_scheduler_of(run->shape, cell);
   }
   return first;
 }
 
-HOT Cycle port_cycle(const SmRun *run, const Scheduler *scheduler, uint32_t port) {
+HOT Cycle port_cycle(const SmRun *run, const Scheduler *scheduler, size_t port) {
   return port_ready_cycle(&run->config, *scheduler->ports[port]);
 }
 
 // Posts a port for every scheduler.
 HOT void post_pooled_port(const SmRun *run, uint32_t port) {
-  uint32_t column = run->window->map.columns[port];
+  uint32_t column = run->table->columns.of_port[port];
   for (uint32_t number = 0; column != SCHEDULER_COLUMN && number < run->shape.schedulers; number++)
     run->table->port_times[number][column] =
-        table_time(run->table->origin, port_cycle(run, &run->sm->schedulers[number], port));
+        table_time(run->origin, port_cycle(run, &run->sm->schedulers[number], port));
 }
 
 // A credit that the table shows as free, and that still is, needs no posting.
 HOT void post_credit(const SmRun *run, uint32_t port) {
-  uint32_t column = run->window->map.columns[port];
+  uint32_t column = run->table->columns.of_port[port];
   if (column == SCHEDULER_COLUMN) return;
-  if (run->table->port_times[0][column] || port_cycle(run, run->sm->schedulers, port) > run->table->origin)
+  if (run->table->port_times[0][column] || port_cycle(run, run->sm->schedulers, port) > run->origin)
     post_pooled_port(run, port);
 }
 
-// Returns whether one of the ports is pooled and busy, and so may stop another scheduler.
-HOT bool post_any_ports(const SmRun *run, const Scheduler *scheduler, uint8_t *times, PortSet ports, Cycle now) {
+// Posts the pooled ports among these that are busy. Returns whether there are any, which may stop another scheduler.
+HOT bool post_contested_ports(const SmRun *run, const Scheduler *scheduler, PortSet ports, Cycle now) {
   bool contested = false;
-  for (PortSet left = ports; left; left &= left - 1) {
-    uint32_t port = lowest_bit(left);
-    Cycle cycle = port_cycle(run, scheduler, port);
-    times[run->window->map.columns[port]] = table_time(run->table->origin, cycle);
-    if (RARELY((cycle > now) & run->config.pooled_ports >> port)) {
-      post_pooled_port(run, port);
-      contested = true;
-    }
+  for (PortSet left = ports & run->config.pooled_ports; left; left &= left - 1) {
+    if (port_cycle(run, scheduler, lowest_bit(left)) <= now) continue;
+    post_pooled_port(run, lowest_bit(left));
+    contested = true;
   }
   return contested;
 }
 
+// A simple instruction leaves its ports busy from its own cycle on, and not for long, so their times need no bounds.
+HOT uint8_t used_port_time(const SmRun *run, const Scheduler *scheduler, size_t port, bool is_simple) {
+  Cycle cycle = port_cycle(run, scheduler, port);
+  return is_simple ? (uint8_t)(cycle - run->origin) : table_time(run->origin, cycle);
+}
+
+HOT void post_op_ports(const SmRun *run, const Scheduler *scheduler, uint8_t *times, const Op *op, bool is_simple) {
+  uint8_t column = run->table->columns.of_port[op->port];
+  uint8_t lender_column = run->table->columns.of_port[op->lender];
+  uint8_t time = used_port_time(run, scheduler, op->port, is_simple);
+  times[lender_column] = used_port_time(run, scheduler, op->lender, is_simple);
+  times[column] = time;
+}
+
 // Posts the ports that an issue has used, and the scheduler itself. Returns whether that may stop another scheduler.
-// Most issues are of one instruction in a pipe that the scheduler has to itself, and those take a way without loops.
-HOT bool post_ports(const SmRun *run, const Scheduler *scheduler, uint32_t number, const IssueGroup *group, Cycle now) {
-  const Op *op = group->last;
-  const uint8_t *columns = run->window->map.columns;
+HOT bool post_ports(const SmRun *run, const Scheduler *scheduler, size_t number, const IssueGroup *group, Cycle now) {
   uint8_t *times = run->table->port_times[number];
-  Cycle origin = run->table->origin;
   bool contested = false;
-  bool alone = run->config.dispatch_width == 1 || group->ports == op->ports;
-  if (alone && op->path == PATH_PIPE && USUALLY(!(op->ports & run->config.pooled_ports))) {
-    times[columns[op->port]] = table_future_time(origin, port_cycle(run, scheduler, op->port));
-    if (op->lender != PORT_NONE)
-      times[columns[op->lender]] = table_future_time(origin, port_cycle(run, scheduler, op->lender));
+  if (USUALLY(group->is_simple && group->count <= 2)) {
+    post_op_ports(run, scheduler, times, group->first, true);
+    if (group->count == 2) post_op_ports(run, scheduler, times, group->last, true);
   } else {
-    contested = post_any_ports(run, scheduler, times, group->ports, now);
+    if (RARELY(group->count > 2 || group->last->path == PATH_ASYNC)) {
+      for (PortSet left = group->ports; left; left &= left - 1)
+        times[run->table->columns.of_port[lowest_bit(left)]] = used_port_time(run, scheduler, lowest_bit(left), false);
+    } else {
+      post_op_ports(run, scheduler, times, group->first, false);
+      if (group->count == 2) post_op_ports(run, scheduler, times, group->last, false);
+    }
+    contested = post_contested_ports(run, scheduler, group->ports, now);
   }
-  times[SCHEDULER_COLUMN] =
-      table_future_time(origin, scheduler->idle_from); // last, as ports without a column write it too
+  // Last, as ports without a column write it too.
+  times[SCHEDULER_COLUMN] = table_future_time(run->origin, scheduler->idle_from);
   return contested;
 }

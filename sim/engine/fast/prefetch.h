@@ -4,23 +4,17 @@
 #include "sim/engine/fast/window.h"
 #include "sim/engine/sm/l1_access.h"
 
-// An SM's arrays, which the host fetches a little at a time while an earlier SM runs.
-typedef struct {
-  uintptr_t next;
-  uintptr_t end;
-} Lookahead;
-
 enum { LOOKAHEAD_BYTES = 4 * HOST_LINE_BYTES }; // per step
 
 HOT void prefetch_step(Lookahead *ahead) {
-  for (uint32_t at = 0; at < LOOKAHEAD_BYTES; at += HOST_LINE_BYTES)
-    __builtin_prefetch((const void *)(ahead->next + at)); // NOLINT(performance-no-int-to-ptr)
-  ahead->next = min64(ahead->next + LOOKAHEAD_BYTES, ahead->end);
+  if (ahead->next >= ahead->end) return;
+  prefetch_bytes((const void *)ahead->next, LOOKAHEAD_BYTES); // NOLINT(performance-no-int-to-ptr)
+  ahead->next += LOOKAHEAD_BYTES;
 }
 
-// The start of a range of items. The host notices by itself that a long one is read in order.
+// A range of items, or the start of a very long one.
 HOT void prefetch_some(const void *items, size_t first, size_t end, size_t size) {
-  if (items) prefetch_bytes((const char *)items + first * size, min64((end - first) * size, 24 * HOST_LINE_BYTES));
+  if (items) prefetch_bytes((const char *)items + first * size, min64((end - first) * size, 200 * HOST_LINE_BYTES));
 }
 
 HOT void prefetch_ring(const RequestRing *ring, size_t fresh_answers) {
@@ -33,7 +27,7 @@ HOT void prefetch_ring(const RequestRing *ring, size_t fresh_answers) {
 
 // Fetches what the start of an SM's window reads, and returns the rest.
 HOT Lookahead prefetch_sm(const Sm *sm, const ReadyTable *table, TableShape shape) {
-  prefetch_bytes(&table->origin, HOST_LINE_BYTES);
+  prefetch_bytes(table->choice_times, 2 * HOST_LINE_BYTES);
   prefetch_bytes(table->ready_times, shape.vector_count * VECTOR_CELLS);
   prefetch_bytes(table->port_columns, shape.vector_count * VECTOR_CELLS);
   prefetch_bytes(table->port_times, shape.schedulers * COLUMN_COUNT);
@@ -41,28 +35,17 @@ HOT Lookahead prefetch_sm(const Sm *sm, const ReadyTable *table, TableShape shap
     const PendingTable *loads = &sm->pending;
     prefetch_some(sm->link.outbox.items, sm->link.departed, sm->link.outbox.count + 1, sizeof(Request));
     prefetch_some(loads->awaited.items, 0, loads->awaited.count, sizeof(AwaitedAnswer));
-    prefetch_some(loads->arrivals.items, 0, loads->arrivals.count + 1, sizeof(Completion));
+    calendar_prefetch(&loads->arrivals, WINDOW_LIMIT);
     prefetch_some(loads->entries.items, 0, loads->entries.count, sizeof(Pending));
     prefetch_bytes(sm->l1.used_ways, min64(sm->l1.set_count * sizeof *sm->l1.used_ways, 8 * HOST_LINE_BYTES));
     prefetch_ring(&sm->link.reads, min64(loads->awaited.count, 64));
     prefetch_ring(&sm->link.writes, 0);
   }
-  return (Lookahead){(uintptr_t)sm->memory, (uintptr_t)sm->memory + sm->memory_bytes - LOOKAHEAD_BYTES};
+  return (Lookahead){(uintptr_t)sm->memory, (uintptr_t)sm->memory + sm->memory_bytes};
 }
 
-HOT void prefetch_entry(const PendingTable *table, uint32_t entry) {
-  __builtin_prefetch(&table->entries.items[entry]);
-  __builtin_prefetch((const char *)&table->entries.items[entry + 1] - 1);
-}
-
-HOT void prefetch_awaiting_entries(const PendingTable *table) {
-  for (size_t i = 0; i < table->awaited.count; i++) prefetch_entry(table, table->awaited.items[i].entry);
-}
-
-// The next two arrivals are among the first three of the heap.
-HOT void prefetch_next_arrivals(const PendingTable *table) {
-  if (table->arrivals.count < 3) return;
-  for (size_t i = 0; i < 3; i++) prefetch_entry(table, completion_item(table->arrivals.items[i]));
+HOT void prefetch_next_arrival(const PendingTable *table) {
+  if (table->arrivals.count) __builtin_prefetch(&table->entries.items[calendar_first_list(&table->arrivals)]);
 }
 
 // The sets of L1 that the warp's next instruction, which goes there, will look at.

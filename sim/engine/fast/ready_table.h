@@ -1,25 +1,20 @@
-// The ready table answers the fast loop's one question for all warps of an SM at once: which can issue next, and when?
+// The ready table answers the fast loop's one question for all warps of a scheduler at once: when can each issue?
 // It is scheduler_issue_cycle in vectors. Each warp has a cell, with a byte for when it is ready and one for the port
 // that it needs, and each scheduler has a byte for when each port is free.
 //
 // The table is a copy. The rules never see it, and the loop posts what they have changed. Its times count from the
 // start of the SM's window; one that does not fit a byte is TIME_LATER, and is posted again in the next window.
 #pragma once
+#include "sim/engine/host/vectors.h"
 #include "sim/engine/sm/sm.h"
 
-#define SIMDE_ENABLE_NATIVE_ALIASES
-#include <simde/x86/avx2.h>
-
 enum { TIME_LATER = 254, TIME_UNKNOWN = 255 };
-enum { WINDOW_LIMIT = TIME_LATER - 2 }; // so that the tick after any cycle of a window has a time
+enum {
+  WINDOW_LIMIT = TIME_LATER - SIMPLE_PIPE_CYCLES
+}; // so that a simple instruction leaves its pipe at a time that fits
 
 // Cells come in groups that belong to one scheduler, and a vector holds two groups.
-enum {
-  GROUP_CELLS = SLOT_CHUNK,
-  VECTOR_CELLS = 2 * GROUP_CELLS,
-  VECTOR_LIMIT = 16,
-  CELL_LIMIT = VECTOR_LIMIT * VECTOR_CELLS
-};
+enum { GROUP_CELLS = 16, VECTOR_CELLS = 2 * GROUP_CELLS, VECTOR_LIMIT = 16, CELL_LIMIT = VECTOR_LIMIT * VECTOR_CELLS };
 
 // The ports in use are numbered as columns. The last column is when the scheduler itself is free, and also stands for
 // every port that has no column.
@@ -30,42 +25,41 @@ typedef struct {
   uint32_t schedulers;
   uint32_t group_shift;  // a scheduler has 1 << group_shift groups
   uint32_t vector_count; // that hold all groups
+  bool goes_by_place;    // a choice names the warp that issues; see pick.h
   bool lacks_columns;    // for some ports, so a warp may look ready while its port is busy
 } TableShape;
 
 // Where things stand in those tables.
 typedef struct {
-  uint8_t columns[PORT_COUNT];
   Port ports[COLUMN_COUNT];
-  uint8_t lender_columns[COLUMN_COUNT]; // the column of each column's lender
-  uint16_t cells[WARP_LIMIT];           // by the SM's warp slot
+  uint16_t cells[WARP_LIMIT]; // by the SM's warp slot
 } TableMap;
+
+// Each table has a copy of this, where the host finds it sooner.
+typedef struct {
+  uint8_t lenders[COLUMN_COUNT]; // the column of each column's lender
+  uint8_t of_port[PORT_COUNT];
+} Columns;
 
 typedef struct {
   _Alignas(HOST_LINE_BYTES) uint8_t ready_times[CELL_LIMIT];
   uint8_t port_columns[CELL_LIMIT];
   uint8_t port_times[SCHEDULER_LIMIT][COLUMN_COUNT];
+  uint8_t choice_times[SCHEDULER_LIMIT]; // see pick.h
+  uint8_t choice_slots[SCHEDULER_LIMIT];
+  Columns columns;
   Cycle origin;
 } ReadyTable;
 
-// What a scan has found.
-typedef struct {
-  uint32_t time;
-  uint64_t octets;              // a bit for each eight cells among which a warp can issue then
-  uint32_t cells[VECTOR_LIMIT]; // a bit for each such warp
-} ReadyWarps;
-
 // ready_table.c. `port_limit` as in Options.table_ports.
-void table_lay_out(TableShape *shape, TableMap *map, const SmSetup *setup, uint32_t port_limit);
-void table_create(ReadyTable *table, TableShape shape, Cycle origin);
+void table_lay_out(TableShape *shape, TableMap *map, Columns *columns, const SmSetup *setup, uint32_t port_limit);
+void table_create(ReadyTable *table, TableShape shape, const Columns *columns, Cycle origin);
 
-HOT uint32_t table_first_cell(TableShape shape, uint32_t scheduler) {
-  return scheduler * GROUP_CELLS << shape.group_shift;
-}
-HOT uint32_t table_scheduler_of(TableShape shape, uint32_t cell) { return cell / GROUP_CELLS >> shape.group_shift; }
+HOT size_t table_first_cell(TableShape shape, size_t scheduler) { return scheduler * GROUP_CELLS << shape.group_shift; }
+HOT size_t table_scheduler_of(TableShape shape, size_t cell) { return cell / GROUP_CELLS >> shape.group_shift; }
 
 HOT const Warp *table_warp(TableShape shape, const Sm *sm, uint32_t cell) {
-  uint32_t scheduler = table_scheduler_of(shape, cell);
+  size_t scheduler = table_scheduler_of(shape, cell);
   return sm->schedulers[scheduler].warps[cell - table_first_cell(shape, scheduler)];
 }
 
@@ -73,50 +67,25 @@ HOT const Warp *table_warp(TableShape shape, const Sm *sm, uint32_t cell) {
 HOT uint8_t table_future_time(Cycle origin, Cycle cycle) { return (uint8_t)min64(cycle - origin, TIME_LATER); }
 HOT uint8_t table_time(Cycle origin, Cycle cycle) { return table_future_time(origin, max64(cycle, origin)); }
 
-HOT __m256i load_cells(const uint8_t *bytes) { return _mm256_load_si256((const __m256i *)bytes); }
-HOT __m128i load_columns(const uint8_t *bytes) { return _mm_loadu_si128((const __m128i *)bytes); }
-
-// The port times of the schedulers that the two groups of a vector belong to.
-HOT __m256i table_vector_ports(const ReadyTable *table, TableShape shape, uint32_t vector) {
-  const uint8_t *first = table->port_times[table_scheduler_of(shape, vector * VECTOR_CELLS)];
-  return shape.group_shift ? _mm256_broadcastsi128_si256(load_columns(first)) : load_cells(first);
+// When each port is free for a scheduler, which is not before its lender is, nor the scheduler itself.
+HOT __m128i table_port_times(const ReadyTable *table, size_t scheduler) {
+  __m128i ports = load_group(table->port_times[scheduler]);
+  __m128i lenders = _mm_shuffle_epi8(ports, load_group(table->columns.lenders));
+  return _mm_max_epu8(_mm_max_epu8(ports, _mm_set1_epi8((char)table->port_times[scheduler][SCHEDULER_COLUMN])),
+                      lenders);
 }
 
-// When each warp of a vector can issue: the latest of its own time, its port's, that port's lender's and its
-// scheduler's.
-HOT __m256i table_issue_times(const ReadyTable *table, TableShape shape, const TableMap *map, uint32_t vector) {
-  __m256i ports = table_vector_ports(table, shape, vector);
-  __m256i lenders = _mm256_shuffle_epi8(ports, _mm256_broadcastsi128_si256(load_columns(map->lender_columns)));
-  __m256i scheduler = _mm256_shuffle_epi8(ports, _mm256_set1_epi8(SCHEDULER_COLUMN));
-  __m256i needed =
-      _mm256_shuffle_epi8(_mm256_max_epu8(ports, lenders), load_cells(table->port_columns + vector * VECTOR_CELLS));
-  return _mm256_max_epu8(needed, _mm256_max_epu8(scheduler, load_cells(table->ready_times + vector * VECTOR_CELLS)));
+// When each warp of a group of a scheduler's cells can issue.
+HOT __m128i table_group_times(const ReadyTable *table, size_t scheduler, size_t cell) {
+  __m128i ports = _mm_shuffle_epi8(table_port_times(table, scheduler), load_group(table->port_columns + cell));
+  return _mm_max_epu8(ports, load_group(table->ready_times + cell));
 }
 
-// The least byte, in every place.
-HOT __m256i least_byte(__m256i bytes) {
-  __m128i half = _mm_min_epu8(_mm256_castsi256_si128(bytes), _mm256_extracti128_si256(bytes, 1));
-  return _mm256_broadcastb_epi8(_mm_minpos_epu16(_mm_min_epu8(half, _mm_srli_epi16(half, 8))));
-}
-
-HOT uint64_t octets_with_any(__m256i flags) {
-  return (uint32_t)_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(flags, _mm256_setzero_si256()))) ^ 0xf;
-}
-
-// Finds the first time at which any warp can issue, and the warps that can then.
-HOT void table_scan(const ReadyTable *table, TableShape shape, const TableMap *map, ReadyWarps *ready) {
-  __m256i times[VECTOR_LIMIT];
-  __m256i least = times[0] = table_issue_times(table, shape, map, 0);
-  for (uint32_t i = 1; i < shape.vector_count; i++)
-    least = _mm256_min_epu8(least, times[i] = table_issue_times(table, shape, map, i));
-  least = least_byte(least);
-  ready->time = (uint8_t)_mm256_cvtsi256_si32(least);
-  ready->octets = 0;
-  for (uint32_t i = 0; i < shape.vector_count; i++) {
-    __m256i is_ready = _mm256_cmpeq_epi8(times[i], least);
-    ready->cells[i] = (uint32_t)_mm256_movemask_epi8(is_ready);
-    ready->octets |= octets_with_any(is_ready) << VECTOR_CELLS / 8 * i;
-  }
+// The same for a vector of them.
+HOT __m256i table_vector_times(const ReadyTable *table, size_t scheduler, size_t cell) {
+  __m256i ports = _mm256_broadcastsi128_si256(table_port_times(table, scheduler));
+  return _mm256_max_epu8(_mm256_shuffle_epi8(ports, load_cells(table->port_columns + cell)),
+                         load_cells(table->ready_times + cell));
 }
 
 // Counts a vector of times from `cycles` later on. Returns a bit for each that is TIME_LATER, and must be posted again.
@@ -153,7 +122,7 @@ HOT void table_move_origin(ReadyTable *table, TableShape shape, const TableMap *
     }
 }
 
-// The first cycle in which a warp can issue, given the time that a scan has found. NEVER or more if none is known.
+// The first cycle in which a warp can issue, given the time of the first choice. NEVER or more if none is known.
 HOT Cycle table_next_cycle(const ReadyTable *table, TableShape shape, const Sm *sm, uint32_t time) {
   if (time != TIME_LATER) return time == TIME_UNKNOWN ? NEVER : table->origin + time;
   Cycle first = NEVER;

@@ -187,6 +187,8 @@ void round_begin(Gpu *gpu, const Program *programs, uint32_t count, uint32_t fir
     make_slots_for_launch(gpu, gpu->applications);
   else
     make_slots_for_any_mix(gpu);
+  SmConfig *config = &gpu->setup.config;
+  config->issue.order_length = order_length_for((uint32_t)divide_up(gpu->setup.layout.warp_slots, config->sub_cores));
   gpu->now += launch_delay(gpu);
   create_hardware(gpu);
   dispatch_begin_round(gpu);

@@ -8,6 +8,8 @@
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #define USUALLY(condition) __builtin_expect(!!(condition), 1)
 
+#define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable()) // the sanitizers check it
+
 enum { HOST_LINE_BYTES = 64 };
 
 // For hot data that should not straddle lines of the host's cache. Allocate HOST_LINE_BYTES more than is needed.

@@ -15,6 +15,16 @@ HOT uint32_t count_four_bits(uint32_t bits) {
 #endif
 }
 
+// The exclusive or of all pairs of bits.
+HOT uint32_t fold_to_two_bits(uint32_t bits) {
+#ifdef __AVX2__
+  return (count_bits(bits & 0x55555555) & 1) + (2 * count_bits(bits & 0xaaaaaaaa) & 2);
+#else
+  for (uint32_t half = 16; half >= 2; half /= 2) bits ^= bits >> half;
+  return bits & 3;
+#endif
+}
+
 // A bit for each of the numbers that equals `wanted`. Their count is a multiple of eight.
 HOT uint32_t search_equal(const uint32_t *numbers, uint32_t count, uint32_t wanted) {
   uint32_t found = 0;

@@ -11,15 +11,27 @@
 
 enum { ISSUE_BUFFER = 4 }; // instructions that a scheduler may run ahead of its issue_limit
 
-// The instruction holds its pipe, and the pipe's lender, for as long as their lanes need.
-HOT void execute_in_pipe(Sm *sm, Scheduler *scheduler, Warp *warp, const Op *op, Cycle now) {
-  Fine through = book(scheduler->ports[op->port], fine(now), op->port_time) + op->port_time;
-  if (op->lender != PORT_NONE)
-    through = max64(through, book(scheduler->ports[op->lender], fine(now), op->lender_time) + op->lender_time);
+// The instruction holds its pipe, and the pipe's lender, for as long as their lanes need. Returns when it has left
+// both.
+HOT Fine use_pipe(Scheduler *scheduler, const Op *op, Cycle now) {
+  Fine *pipe = scheduler->ports[op->port];
+  Fine *lender = scheduler->ports[op->lender];
+  Fine through = book(pipe, fine(now), op->port_time) + op->port_time;
+  return max64(through, book(lender, fine(now), op->lender_time) + op->lender_time);
+}
+
+// Returns when the result is ready.
+HOT Wait give_result(Sm *sm, const Scheduler *scheduler, Warp *warp, const Op *op, Cycle now) {
   Cycle start = RARELY(op->waits_for_ldst_queue) ? ldst_start_constant(sm, scheduler, op, now) : now;
   Wait result = wait_after(start, op->latency);
-  warp->done = max64(warp->done, max64(wait_cycle(result), cycle_after(through)));
+  warp->done = max64(warp->done, wait_cycle(result));
   warp_write_result(warp, op, result);
+  return result;
+}
+
+APART void execute_in_pipe(Sm *sm, Scheduler *scheduler, Warp *warp, const Op *op, Cycle now) {
+  warp->done = max64(warp->done, cycle_after(use_pipe(scheduler, op, now)));
+  warp_write_wide_result(warp, op, give_result(sm, scheduler, warp, op, now));
 }
 
 APART void execute_shared(Sm *sm, Scheduler *scheduler, Warp *warp, const Op *op, Cycle now) {
@@ -34,18 +46,21 @@ APART void execute_store(Sm *sm, Scheduler *scheduler, Warp *warp, const Op *op,
   ldst_issue(sm, scheduler, warp, op, PATH_STORE, now);
 }
 
-HOT void execute(Sm *sm, Scheduler *scheduler, Warp *warp, const Op *op, Cycle now) {
+HOT void execute(Sm *sm, Scheduler *scheduler, Warp *warp, const Op *op, bool is_simple, Cycle now) {
   OpCount *count = &warp->op_counts[step_index(*warp->step)];
   count->issued++;
   count->lanes += step_lanes(*warp->step);
-  if (op->path == PATH_PIPE)
-    execute_in_pipe(sm, scheduler, warp, op, now);
-  else if (op->path == PATH_LOAD)
+  if (USUALLY(is_simple)) {
+    use_pipe(scheduler, op, now);
+    give_result(sm, scheduler, warp, op, now);
+  } else if (op->path == PATH_LOAD)
     execute_load(sm, scheduler, warp, op, now);
   else if (op->path == PATH_SHARED)
     execute_shared(sm, scheduler, warp, op, now);
   else if (op->path == PATH_STORE)
     execute_store(sm, scheduler, warp, op, now);
+  else if (op->path == PATH_PIPE)
+    execute_in_pipe(sm, scheduler, warp, op, now);
   else
     async_execute(sm, scheduler, warp, op, now);
 }
@@ -56,54 +71,60 @@ HOT Wait code_ready(Sm *sm, const Warp *warp, const Op *op, Cycle now) {
   return code_fetch(&sm->code, sm_machine(sm), op, sm_block_of(sm, warp)->launch->queue, now);
 }
 
-// Moves the warp on from `op`. Returns when the next instruction has its code and operands, which is never if there is
-// no next one.
-HOT Wait advance(Sm *sm, Warp *warp, const Op *op, Cycle now) {
-  const Op *next = warp_move_to(warp, warp->step + 1);
-  if (RARELY(!next)) return WAIT_FOR_GOOD;
-  Wait code = code_ready(sm, warp, next, now);
-  Wait operands = warp_operands_ready(warp, next);
-  warp->earliest = max64(wait_after(now, op->gap), code);
-  warp->ready = max64(warp->earliest, operands);
-  return max64(code, operands);
-}
-
 // The instructions that one scheduler has issued in one cycle.
 typedef struct {
+  const Op *first;
   const Op *last;
+  const Op *next; // of their warp, or NULL if it has none
+  uint32_t count;
+  bool is_simple; // all of them are
   PortSet ports;
   ByteCounts bank_reads;
 } IssueGroup;
 
-// Adds the warp's next instruction to the group. Returns when the one after it has its code and operands.
-HOT Wait issue_instruction(Sm *sm, Scheduler *scheduler, Warp *warp, IssueGroup *group, Cycle now) {
-  const Op *op = warp->op;
-  if (RARELY(sm->setup->observer)) report_issue(sm, warp, now, group->last != NULL);
-  execute(sm, scheduler, warp, op, now);
-  group->last = op;
-  group->ports |= op->ports;
-  group->bank_reads += op->bank_reads;
-  return advance(sm, warp, op, now);
+// Moves the warp on from the group's last instruction. Returns when the next has its code and operands, which is never
+// if there is no next one.
+HOT Wait advance(Sm *sm, Warp *warp, IssueGroup *group, Cycle now) {
+  const Op *next = group->next = warp_move_to(warp, warp->step + 1);
+  if (RARELY(!next)) return WAIT_FOR_GOOD;
+  Wait code = code_ready(sm, warp, next, now);
+  Wait operands = warp_operands_ready(warp, next);
+  warp->earliest = max64(wait_after(now, group->last->gap), code);
+  warp->ready = max64(warp->earliest, operands);
+  return max64(code, operands);
 }
 
-// Whether `next` may join the group, given that it has its code and operands.
-HOT bool may_coissue(const IssueConfig *config, const Scheduler *scheduler, const IssueGroup *group, const Op *next,
-                     Cycle now) {
-  if (group->last->ends_group || (group->ports & next->ports & config->pair_ports)) return false;
-  return scheduler_ports_ready(scheduler, config, next) <= now &&
+// Adds the warp's next instruction to the group. Returns when the one after it has its code and operands.
+HOT Wait issue_instruction(Sm *sm, const IssueConfig *config, Scheduler *scheduler, Warp *warp, IssueGroup *group,
+                           Cycle now) {
+  const Op *op = group->last = group->next;
+  bool is_simple = group->count ? op->is_simple : group->is_simple;
+  if (RARELY(config->has_hooks) && sm->setup->observer) report_issue(sm, warp, now, group->count > 0);
+  execute(sm, scheduler, warp, op, is_simple, now);
+  group->count++;
+  group->is_simple &= is_simple;
+  group->ports |= op->ports;
+  group->bank_reads += op->bank_reads;
+  return advance(sm, warp, group, now);
+}
+
+// Whether the warp's next instruction may join the group, given that it has its code and operands.
+HOT bool may_coissue(const IssueConfig *config, const Scheduler *scheduler, const IssueGroup *group, Cycle now) {
+  if (group->last->ends_group || (group->ports & group->next->ports & config->pair_ports)) return false;
+  return scheduler_ports_ready(scheduler, config, group->next) <= now &&
          scheduler->issue_free < fine(now) + ISSUE_BUFFER * config->issue_time;
 }
 
-HOT IssueGroup issue_group(Sm *sm, const IssueConfig *config, Scheduler *scheduler, Warp *warp, Cycle now) {
-  IssueGroup group = {0};
-  for (uint32_t count = 1;; count++) {
-    Wait next_ready = issue_instruction(sm, scheduler, warp, &group, now);
-    if (config->dispatch_width == 1) return group; // one instruction per tick cannot exceed issue_limit
-    book(&scheduler->issue_free, fine(now), config->issue_time);
-    if (count == config->dispatch_width || wait_cycle(next_ready) > now ||
-        !may_coissue(config, scheduler, &group, warp->op, now))
-      return group;
+HOT void issue_group(Sm *sm, const IssueConfig *config, Scheduler *scheduler, Warp *warp, IssueGroup *group,
+                     Cycle now) {
+  Wait next_ready = issue_instruction(sm, config, scheduler, warp, group, now);
+  if (config->dispatch_width == 1) return; // one instruction per tick cannot exceed issue_limit
+  book(&scheduler->issue_free, fine(now), config->issue_time);
+  while (group->count < config->dispatch_width && wait_cycle(next_ready) <= now &&
+         may_coissue(config, scheduler, group, now)) {
     sm->worker->coissued++;
+    next_ready = issue_instruction(sm, config, scheduler, warp, group, now);
+    book(&scheduler->issue_free, fine(now), config->issue_time);
   }
 }
 
@@ -138,18 +159,21 @@ HOT void exit_warp(Sm *sm, const Scheduler *scheduler, Warp *warp, Cycle now) {
 }
 
 // Issues from the warp in a scheduler slot, which must be able to.
-HOT IssueGroup issue(Sm *sm, const IssueConfig *config, Scheduler *scheduler, uint32_t slot, Cycle now) {
-  Warp *warp = scheduler->warps[slot];
+HOT IssueGroup issue(Sm *sm, const IssueConfig *config, Scheduler *scheduler, Warp *warp, size_t slot, Cycle now) {
+  IssueGroup group = {.first = warp->op, .next = warp->op, .is_simple = warp->op->is_simple};
   stalls_charge_gap(sm, config, scheduler, warp, now);
-  scheduler_note_issue(scheduler, slot);
-  IssueGroup group = issue_group(sm, config, scheduler, warp, now);
+  issue_group(sm, config, scheduler, warp, &group, now);
   end_turn(sm, config, scheduler, warp, &group, now);
-  if (group.ports & config->pooled_ports) pass_first_choice(sm, config, scheduler, now);
-  if (RARELY(group.last->synchronises)) synchronise(sm, warp, group.last, now);
-  if (RARELY(sm->setup->policy.issued)) sm->setup->policy.issued(scheduler, slot, group.last, now);
-  if (RARELY(!warp->op))
+  policy_note_issue(&scheduler->order, config, (uint8_t)slot);
+  if (!group.is_simple) {
+    if (group.ports & config->pooled_ports) pass_first_choice(sm, config, scheduler, now);
+    if (RARELY(group.last->synchronises)) synchronise(sm, warp, group.last, now);
+  }
+  if (RARELY(config->has_hooks) && sm->setup->policy.issued)
+    sm->setup->policy.issued(scheduler, (uint32_t)slot, group.last, now);
+  if (RARELY(!group.next))
     exit_warp(sm, scheduler, warp, now);
-  else if (group.ports & CREDIT_PORTS && RARELY(ldst_has_too_many_loads(warp)))
+  else if (!group.is_simple && RARELY(ldst_has_too_many_loads(warp)) && group.ports & CREDIT_PORTS)
     ldst_await_all_loads(warp);
   return group;
 }
@@ -158,7 +182,7 @@ HOT IssueGroup issue(Sm *sm, const IssueConfig *config, Scheduler *scheduler, ui
 HOT bool complete_arrival(Sm *sm, Cycle now) {
   assert(pending_next_arrival(&sm->pending) == now);
   const Pending *pending = pending_take_arrival(&sm->pending);
-  if (RARELY(pending->is_event)) {
+  if (RARELY(pending->link.kind == PENDING_EVENT)) {
     async_handle(sm, pending->event, now);
     return true;
   }

@@ -28,7 +28,7 @@ static inline void turn_take(Sm *sm, Scheduler *scheduler, uint32_t slot, Cycle 
   Warp *warp = scheduler->warps[slot];
   skip_time_without_warps(sm, warp, now);
   if (sm_is_fully_connected(sm)) stalls_charge_shared_gaps(sm, warp, now);
-  IssueGroup group = issue(sm, config, scheduler, slot, now);
+  IssueGroup group = issue(sm, config, scheduler, warp, slot, now);
   if (!sm_is_fully_connected(sm)) return;
   sm_share_order(sm, scheduler);
   pass_first_choice(sm, config, scheduler, now); // the warps are pooled too

@@ -9,8 +9,8 @@ enum { MERGE_ENTRIES = 512 };
 // A read that equal ones of its group may join.
 typedef struct {
   Line line;
-  uint16_t room; // for more reads to join
-  uint8_t sectors;
+  uint64_t room : 20; // for more reads to join
+  uint64_t sectors : LINE_SECTORS;
   uint64_t served : MEMORY_CYCLE_BITS; // the cycle that l2_read gave it
 } RecentRead;
 
@@ -74,7 +74,7 @@ HOT Cycle crossbar_use_link(ClusterLink *link, Cycle now, Fine duration) {
 }
 
 HOT bool crossbar_may_merge(const Crossbar *crossbar, const RecentRead *recent, const Request *request) {
-  return (recent->line == request->line) & !(request->sectors & ~recent->sectors) & (recent->room > 0) &
+  return (recent->line == request->line) & !(request->sectors & ~(uint32_t)recent->sectors) & (recent->room > 0) &
          (request->cycle < recent->served + crossbar->merge_cycles);
 }
 
@@ -87,8 +87,10 @@ HOT Cycle crossbar_read(Crossbar *crossbar, Cluster *cluster, const Request *req
   Cycle asked = crossbar_use_link(&cluster->out, request->cycle, request->flits * crossbar->out_time);
   Cycle turn = crossbar_use_link(&cluster->back, request->cycle, count_sectors(request->sectors) * crossbar->back_time);
   Cycle served = max64(max64(asked, turn), l2_read(&crossbar->l2, request, place));
-  *recent = (RecentRead){
-      .line = request->line, .sectors = request->sectors, .room = crossbar->merge_room, .served = memory_cycle(served)};
+  *recent = (RecentRead){.line = request->line,
+                         .sectors = request->sectors & ALL_SECTORS,
+                         .room = crossbar->merge_room,
+                         .served = memory_cycle(served)};
   return served;
 }
 

@@ -47,14 +47,24 @@ void dram_refresh(const Dram *dram, DramChannel *channel, Fine now);
 // When all channels have finished what they have begun.
 Fine dram_idle_time(const Dram *dram);
 
+HOT DramChannel *dram_channel_of(const Dram *dram, Line line) {
+  return &dram->channels[place_evenly(line / DRAM_ROW_LINES, dram->channel_count)];
+}
+
+// The place of a line's row among the recent ones of its channel, which another row may have.
+HOT DramRow *dram_row_of(const Dram *dram, Line line) {
+  return &dram_channel_of(dram, line)->rows[place_by_hash(~(line / DRAM_ROW_LINES + 1), DRAM_OPEN_ROWS)];
+}
+
 HOT DramChannel *dram_reach_channel(Dram *dram, Line line, Fine now) {
-  DramChannel *channel = &dram->channels[place_evenly(line / DRAM_ROW_LINES, dram->channel_count)];
+  DramChannel *channel = dram_channel_of(dram, line);
   if (RARELY(max64(channel->free, now) >= channel->next_refresh)) dram_refresh(dram, channel, now);
   return channel;
 }
 
 // A controller serves open rows first, and the requests ahead may hold a row's bank. So the longer the backlog, the
-// longer a new row may have to wait beyond its turn, though the bus loses nothing. A pause to refresh is no backlog.
+// longer a new row may have to wait beyond its turn, though the bus loses nothing.
+// A pause to refresh that begins on an idle channel is no backlog.
 HOT Cycle dram_bank_wait(const Dram *dram, const DramChannel *channel, uint64_t row, Fine now) {
   Fine from = max64(now, channel->resumed);
   Cycle backlog = cycle_of(max64(channel->free, from) - from);
@@ -72,10 +82,10 @@ HOT Fine dram_open_row(const Dram *dram, DramChannel *channel, DramRow *row, uin
 
 // Returns the cycle in which the channel turns to this read.
 HOT Cycle dram_read(Dram *dram, Line line, uint32_t sectors, Fine now) {
+  DramRow *row = dram_row_of(dram, line);
   DramChannel *channel = dram_reach_channel(dram, line, now);
   if (RARELY(!channel->has_rows)) dram_clear_rows(channel);
   uint64_t number = line / DRAM_ROW_LINES + 1;
-  DramRow *row = &channel->rows[place_by_hash(~number, DRAM_OPEN_ROWS)];
   uint32_t count = count_sectors(sectors);
   Fine duration = count * dram->sector_time;
   if (row->number != number) duration += dram_open_row(dram, channel, row, number, now);

@@ -9,7 +9,7 @@
 #include "sim/engine/memory/replacement.h"
 #include <string.h>
 
-enum { L1_TAG_BANKS = 4 };
+enum { L1_TAG_BANKS = 4 }; // see l1_tag_bank
 
 // The state of a line. From the lowest bit up: the sectors that L1 has or has asked for (4), those of them that may
 // still be on their way (4), and the value of L1.clock at its last use (24). The native rule evicts the least state.
@@ -85,13 +85,7 @@ HOT L1Set l1_set_at(const L1 *l1, uint32_t index, size_t ways) {
 HOT uint32_t l1_set_of(const L1 *l1, Line line) { return place_by_golden_ratio(line, l1->set_count); }
 
 // Folding spreads a run of lines, and every power-of-two stride, evenly over the banks.
-HOT uint32_t l1_tag_bank(Line line) {
-  uint32_t folded = (uint32_t)line;
-  folded ^= folded >> 16;
-  folded ^= folded >> 8;
-  folded ^= folded >> 4;
-  return (folded ^ folded >> 2) % L1_TAG_BANKS;
-}
+HOT uint32_t l1_tag_bank(Line line) { return fold_to_two_bits((uint32_t)line); }
 
 HOT uint32_t l1_sectors(L1Entry entry) { return *entry.state & ALL_SECTORS; }
 HOT uint32_t l1_arriving_sectors(L1Entry entry) { return *entry.state >> L1_ARRIVING_SHIFT & ALL_SECTORS; }

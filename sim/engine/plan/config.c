@@ -54,7 +54,7 @@ static void configure_ldst(LdstConfig *config, const Machine *machine) {
   config->return_time = fine_duration(SECTOR_BYTES, (double)machine->crossbar_bytes_per_clock);
   config->store_drain_latency = (Cycle)machine->store_drain_latency;
   for (uint32_t bank = 0; bank < L1_TAG_BANKS; bank++)
-    config->tag_ports[bank] = (uint8_t)(bank * machine->l1_tags_per_clock / L1_TAG_BANKS);
+    config->tag_ports[bank] = 1U << 8 * (bank * machine->l1_tags_per_clock / L1_TAG_BANKS);
 }
 
 void config_create(SmConfig *config, const Machine *machine) {
@@ -64,6 +64,7 @@ void config_create(SmConfig *config, const Machine *machine) {
   config->issue = (IssueConfig){.schedulers = (uint32_t)machine->schedulers,
                                 .dispatch_width = (uint32_t)machine->dispatch_width,
                                 .bank_ports = (uint32_t)machine->bank_ports,
+                                .policy = (Policy)machine->policy,
                                 .period = (Cycle)machine->issue_period,
                                 .issue_time = fine_duration((double)machine->issue_period, machine->issue_limit)};
   configure_ports(config, machine);

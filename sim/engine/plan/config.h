@@ -11,29 +11,32 @@ enum { BYPASS_ROW = UINT8_MAX + 1 }; // the values of a Wait's low byte
 typedef struct {
   uint32_t schedulers;
   uint32_t dispatch_width;
-  uint32_t bank_ports;  // reads of a register bank per tick
-  Cycle period;         // 1 or 2: a scheduler acts in the cycles that are multiples of this, which are its ticks
-  Fine issue_time;      // of one instruction against issue_limit
-  PortSet pair_ports;   // those that two instructions of one issue group cannot both use
-  PortSet pooled_ports; // those that schedulers compete for
+  uint32_t bank_ports; // reads of a register bank per tick
+  Policy policy;
+  uint32_t order_length; // of each scheduler's WarpOrder, in this round
+  bool has_hooks;        // an observer or the policy has a function that is called at each issue
+  Cycle period;          // 1 or 2: a scheduler acts in the cycles that are multiples of this, which are its ticks
+  Fine issue_time;       // of one instruction against issue_limit
+  PortSet pair_ports;    // those that two instructions of one issue group cannot both use
+  PortSet pooled_ports;  // those that schedulers compete for
 } IssueConfig;
 
 typedef struct {
   uint32_t queue_length;
-  Fine address_time;               // of an instruction on its scheduler's address lanes
-  Fine warp_address_time;          // between two memory instructions of one warp
-  Fine wavefront_time;             // of a word for each lane, on the data path
-  Fine bank_time;                  // of one pass through the banks; at most wavefront_time
-  Fine replay_time;                // of each further pass, in an access's latency
-  Fine constant_time;              // of a register from a constant or a special register, at the tags
-  Fine read_out_time;              // of each sector of a write, on the data path
-  Fine shuffle_time;               // on the data path
-  Fine miss_queue_time;            // the backlog on the link to L2 that does not hold up the tags
-  Fine flit_time;                  // of a flit to L2
-  Fine return_time;                // of a sector from L2
-  Fine store_time;                 // from a write at the tags until a later read may leave
-  Cycle store_drain_latency;       // from a warp's last store leaving until the warp may end
-  uint8_t tag_ports[L1_TAG_BANKS]; // which of L1's l1_tags_per_clock ports looks up the lines of each bank
+  Fine address_time;                // of an instruction on its scheduler's address lanes
+  Fine warp_address_time;           // between two memory instructions of one warp
+  Fine wavefront_time;              // of a word for each lane, on the data path
+  Fine bank_time;                   // of one pass through the banks; at most wavefront_time
+  Fine replay_time;                 // of each further pass, in an access's latency
+  Fine constant_time;               // of a register from a constant or a special register, at the tags
+  Fine read_out_time;               // of each sector of a write, on the data path
+  Fine shuffle_time;                // on the data path
+  Fine miss_queue_time;             // the backlog on the link to L2 that does not hold up the tags
+  Fine flit_time;                   // of a flit to L2
+  Fine return_time;                 // of a sector from L2
+  Fine store_time;                  // from a write at the tags until a later read may leave
+  Cycle store_drain_latency;        // from a warp's last store leaving until the warp may end
+  uint32_t tag_ports[L1_TAG_BANKS]; // for each bank, a 1 in the byte of the port that looks up its lines
 } LdstConfig;
 
 typedef struct {

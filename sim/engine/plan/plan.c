@@ -112,7 +112,7 @@ static void plan_bank_reads(const Planner *planner, Op *op) {
   uint32_t reads = 0;
   for (uint32_t source = 0; source < SOURCE_LIMIT && reads < BANK_READ_LIMIT; source++) {
     if (!reads_bank(planner, source)) continue;
-    op->bank_reads += counts_one_at(bank_of(planner->machine, planner->instruction->sources[source]));
+    op->bank_reads[bank_of(planner->machine, planner->instruction->sources[source])]++;
     reads++;
   }
 }
@@ -186,6 +186,13 @@ static void plan_access(const Planner *planner, Op *op) {
   op->fetches_line = instruction->flags & FLAG_WHOLE_LINE;
 }
 
+static bool is_simple(const SmConfig *config, const Op *op) {
+  Cycle held = config->issue.period + cycle_after(max64(op->port_time, op->lender_time));
+  bool outlasts_pipe = op->port == PORT_NONE || held <= min64(wait_cycle(op->latency), SIMPLE_PIPE_CYCLES);
+  return op->path == PATH_PIPE && !(op->ports & config->issue.pooled_ports) && !op->synchronises &&
+         op->result_count <= 2 && outlasts_pipe;
+}
+
 // A trace does not say which constant an instruction reads. In library kernels, the lines of constants grow by about
 // one each time that the number of such instructions doubles. The first line comes with the start of the launch.
 static const bool *guess_constant_misses(Arena *arena, const Plan *plan) {
@@ -227,6 +234,7 @@ void plan_create(Plan *plan, Arena *arena, const SmConfig *config, const Kernel 
     if (op->kind == CLASS_WGMMA) plan_wgmma(&planner, op);
     plan_result(&planner, op);
     plan_access(&planner, op);
+    op->is_simple = is_simple(config, op);
     plan->code_lines = max32(plan->code_lines, instruction->code_line);
   }
   plan->constant_misses = guess_constant_misses(arena, plan);

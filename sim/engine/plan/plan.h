@@ -15,6 +15,11 @@ typedef enum {
 
 enum { FIRST_OPERANDS = 4 };
 
+// Most instructions are simple, and skip the rules that cannot apply to them. A simple one goes through a pipe that its
+// scheduler has to itself, and has left it after SIMPLE_PIPE_CYCLES at most, and by the time that its result is ready.
+// It writes no more than two registers, and does not synchronise.
+enum { SIMPLE_PIPE_CYCLES = 20 };
+
 // Register numbers are those of registers_renumber, in which 0 is always ready.
 typedef struct {
   // What it waits for
@@ -42,6 +47,7 @@ typedef struct {
   uint16_t result_count; // 0 if it has none; the two before then name a register that nothing reads
 
   uint8_t kind;              // a Class
+  bool is_simple;            // see SIMPLE_PIPE_CYCLES
   bool waits_for_ldst_queue; // its latency starts when its scheduler's queue has emptied
   bool ends_group;           // nothing issues behind it in the same cycle
   bool synchronises;         // it may hold its warp, or release others

@@ -55,7 +55,8 @@ static bool can_go_on(const Sm *sm) {
     const Warp *warp = sm_warp(sm, slot);
     if (!wait_is_pending(warp->ready)) return true;
   }
-  return link_next_departure(&sm->link) != NEVER || sm->pending.awaited.count || sm->pending.arrivals.count;
+  return link_next_departure(&sm->link) != NEVER || sm->pending.awaited.count ||
+         pending_next_arrival(&sm->pending) != NEVER;
 }
 
 static bool is_stuck(const Gpu *gpu) {

@@ -11,19 +11,16 @@ static void rank_last(Sm *sm, Block *block) {
   uint32_t gap = block->rank;
   for (uint32_t slot = 0; slot < block_slots; slot++)
     sm->residency.blocks[slot].rank -= sm->residency.blocks[slot].rank > gap;
-  for (uint32_t number = 0; number < sm->setup->config.sub_cores; number++) {
-    uint32_t *ranks = sm->schedulers[number].order.block_rank;
-    for (size_t slot = 0, end = round_up(sm->schedulers[number].slot_count, SLOT_CHUNK); slot < end; slot++)
-      ranks[slot] -= ranks[slot] > gap;
-  }
   block->rank = block_slots - 1;
 }
 
-static void bind_to_scheduler(Sm *sm, const Block *block, uint32_t slot) {
+// `joined` has a bit for each sub-core that has a warp of the block already.
+static void bind_to_scheduler(Sm *sm, uint32_t slot, uint32_t *joined) {
   uint32_t sub_cores = sm->setup->config.sub_cores;
-  WarpOrder *order = &sm->schedulers[slot % sub_cores].order;
-  order->block_rank[slot / sub_cores] = block->rank;
-  order->recency[slot / sub_cores] = 0;
+  uint32_t sub_core = slot % sub_cores;
+  order_join(&sm->schedulers[sub_core].order, sm_issue_config(sm)->order_length, slot / sub_cores,
+             !(*joined >> sub_core & 1));
+  *joined |= 1U << sub_core;
 }
 
 // Each run of as many warps as there are schedulers takes its slots in a random order. So every scheduler gets as many
@@ -41,13 +38,16 @@ static void shuffle_slots(const Sm *sm, const Block *block, uint8_t *slots, uint
 
 // Takes the lowest free slots, and gives the one for each of the block's warps. A slot decides its warp's scheduler.
 static void take_slots(Sm *sm, Block *block, uint8_t *slots, uint32_t count) {
+  uint32_t joined = 0;
   for (uint32_t number = 0, slot = 0; number < count; number++) {
     while (set_has(&sm->residency.occupied, slot)) slot++;
     assert(slot < sm->setup->layout.warp_slots);
     set_add(&sm->residency.occupied, slot);
     set_add(&block->warps, slot);
     slots[number] = (uint8_t)slot;
+    bind_to_scheduler(sm, slot, &joined);
   }
+  for (; joined; joined &= joined - 1) policy_arrange(&sm->schedulers[lowest_bit(joined)].order, sm_issue_config(sm));
   if (sm_machine(sm)->warp_binding == BINDING_SHUFFLED) shuffle_slots(sm, block, slots, count);
 }
 
@@ -87,7 +87,6 @@ static void start_warps(Sm *sm, uint32_t block_slot, Cycle first_issue) {
   take_slots(sm, block, slots, count);
   for (uint32_t number = 0; number < count; number++) {
     uint32_t slot = slots[number];
-    bind_to_scheduler(sm, block, slot);
     Stream stream = streams[number];
     stream.shift += block_shift;
     sm_warp(sm, slot)->block_slot = (uint8_t)block_slot;

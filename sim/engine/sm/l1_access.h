@@ -8,9 +8,10 @@ typedef struct {
   Sm *sm;
   const Op *op;
   Cycle now;
-  Fine start;    // of its turn at the tags
-  Wait answers;  // becomes Pending.answers
-  uint32_t load; // the entry that it gets if it has to wait
+  Fine start;       // of its turn at the tags
+  Wait answers;     // becomes Pending.answers
+  uint32_t load;    // the entry that it gets if it has to wait
+  uint32_t sectors; // that it touches
 } L1Access;
 
 HOT void access_await(L1Access *access, uint64_t request, RingName ring) {
@@ -120,8 +121,9 @@ HOT Line sm_first_line(const Sm *sm, const Warp *warp, const Op *op) {
   return layout->first_local_line + (Line)(sm->number * layout->warp_slots + warp->slot) * layout->local_lines;
 }
 
-// Takes the lines that `words` names through L1, from `start` on. Returns the answers that the instruction waits for.
-HOT Wait l1_access(Sm *sm, const Warp *warp, const Op *op, Path path, const uint32_t *words, Cycle now, Fine start) {
+// Takes the lines that `words` names through L1, from `start` on.
+HOT L1Access l1_access(Sm *sm, const Warp *warp, const Op *op, Path path, const uint32_t *words, Cycle now,
+                       Fine start) {
   Worker *worker = sm->worker;
   uint32_t lines = access_lines(*words);
   Line first_line = sm_first_line(sm, warp, op);
@@ -129,11 +131,11 @@ HOT Wait l1_access(Sm *sm, const Warp *warp, const Op *op, Path path, const uint
   assert(lines <= INSTRUCTION_LINE_LIMIT);
   link_reserve(&sm->link, worker->arena, lines);
   (void)VECTOR_ROOM(worker->arena, sm->pending.awaited, lines * LINE_SECTORS);
-  uint32_t sector_count = 0;
+  uint32_t shift = warp->line_shift;
   for (uint32_t i = 0; i < lines; i++) {
-    Line line = first_line + access_line_at(words, path_stride(path), i, warp->line_shift);
+    Line line = first_line + access_line_at(words, path_stride(path), i, shift);
     uint32_t sectors = access_sectors_at(words, path_stride(path), i);
-    sector_count += count_sectors(sectors);
+    access.sectors += count_sectors(sectors);
     if (path == PATH_LOAD)
       access_load_line(&access, line, sectors);
     else if (op->request_kind == REQUEST_WRITE)
@@ -141,6 +143,6 @@ HOT Wait l1_access(Sm *sm, const Warp *warp, const Op *op, Path path, const uint
     else
       access_update_line(&access, line, sectors, access_detail_at(words, i));
   }
-  *(path == PATH_LOAD ? &worker->counters.l1_load_sectors : &worker->counters.l1_store_sectors) += sector_count;
-  return access.answers;
+  *(path == PATH_LOAD ? &worker->counters.l1_load_sectors : &worker->counters.l1_store_sectors) += access.sectors;
+  return access;
 }

@@ -4,17 +4,11 @@
 // The arrays that no field of Sm points at.
 typedef struct {
   Warp **scheduler_warps;
-  uint32_t *orders;
+  uint8_t *orders;
   Fine *port_times;
   Cycle *queues;
   Barrier *barriers;
 } Arrays;
-
-enum { ORDER_ARRAYS = 3 }; // in a WarpOrder
-
-static uint32_t padded_slots(const SmSetup *setup) {
-  return (uint32_t)round_up(divide_up(setup->layout.warp_slots, setup->config.sub_cores), SLOT_CHUNK);
-}
 
 // While the SM has no memory, this only adds up the size.
 static void *carve(Sm *sm, size_t count, size_t size) {
@@ -26,7 +20,7 @@ static void *carve(Sm *sm, size_t count, size_t size) {
 static Arrays carve_all(Sm *sm) {
   const SmLayout *layout = &sm->setup->layout;
   const SmConfig *config = &sm->setup->config;
-  size_t slots = config->sub_cores * padded_slots(sm->setup);
+  size_t slots = config->sub_cores * config->issue.order_length;
   Arrays arrays;
   sm->memory_bytes = 0;
   sm->schedulers = carve(sm, config->issue.schedulers, sizeof *sm->schedulers);
@@ -59,13 +53,11 @@ static void connect_ports(Sm *sm, Scheduler *scheduler, Fine *times) {
 static void create_scheduler(Sm *sm, uint32_t number, const Arrays *arrays, Cycle start) {
   const SmConfig *config = &sm->setup->config;
   Scheduler *scheduler = &sm->schedulers[number];
-  uint32_t slots = padded_slots(sm->setup);
+  uint32_t slots = config->issue.order_length;
   uint32_t sub_core = number % config->sub_cores;
-  uint32_t *order = arrays->orders + sub_core * slots * ORDER_ARRAYS;
   scheduler->number = number;
   scheduler->idle_from = start;
-  scheduler->order =
-      (WarpOrder){.block_rank = order, .recency = order + slots, .active = order + 2 * slots, .last = NO_SLOT};
+  scheduler->order = order_create(arrays->orders + sub_core * slots * ORDER_ARRAYS, slots);
   scheduler->queue.departures = arrays->queues + number * config->ldst.queue_length;
   scheduler->warps = arrays->scheduler_warps + sub_core * slots;
   for (uint32_t slot = sub_core; slot < sm->setup->layout.warp_slots; slot += config->sub_cores)

@@ -39,11 +39,8 @@ HOT uint32_t ldst_tag_cycles(const LdstConfig *config, const Warp *warp, const u
   if (access_lines(*words) <= 1) return 1;
   uint32_t lines_by_port = 0; // a byte for each
   for (uint32_t i = 0; i < access_lines(*words); i++)
-    lines_by_port +=
-        1U << 8 * config->tag_ports[l1_tag_bank(access_line_at(words, path_stride(path), i, warp->line_shift))];
-  uint32_t most = 0;
-  for (uint32_t port = 0; port < L1_TAG_BANKS; port++) most = max32(most, (uint8_t)(lines_by_port >> 8 * port));
-  return most;
+    lines_by_port += config->tag_ports[l1_tag_bank(access_line_at(words, path_stride(path), i, warp->line_shift))];
+  return greatest_byte(lines_by_port);
 }
 
 // Returns when the instruction's turn comes. Requests that cannot leave for L2 back up into the tags.
@@ -74,7 +71,7 @@ HOT Cycle ldst_latency(const LdstConfig *config, const Op *op, uint32_t wavefron
 
 // A constant or a special register is read behind its scheduler's queue. It may share the unit's rate of results with
 // global loads, for which their turns at the tags stand. Returns when its latency starts.
-APART Cycle ldst_start_constant(Sm *sm, const Scheduler *scheduler, const Op *op, Cycle now) {
+HOT Cycle ldst_start_constant(Sm *sm, const Scheduler *scheduler, const Op *op, Cycle now) {
   Fine duration = op->result_count * sm_ldst_config(sm)->constant_time;
   sm->worker->tags_busy += duration;
   return max64(scheduler->queue.empty_cycle, duration ? cycle_of(book(&sm->ldst.tags_free, fine(now), duration)) : now);
@@ -113,17 +110,9 @@ HOT void ldst_note_sent(Sm *sm, Warp *warp, Path path) {
 
 // The load's result is pending from here until ldst_complete_load.
 HOT void ldst_begin_pending_load(Sm *sm, Warp *warp, PendingLoad load, Wait answers) {
-  for (uint32_t i = 0; i < load.op->result_count; i++) wait_expect(&warp->registers[load.op->first_result + i], 1);
+  FOR_EACH_RESULT(result, warp, load.op) wait_expect(result, 1);
   wait_expect(&warp->loads, 1);
   pending_add_load(&sm->pending, sm->worker->arena, sm_issue_config(sm), answers, load);
-}
-
-// A write's sectors are read out of the banks again, on their way to L2.
-HOT Fine ldst_read_out_time(const LdstConfig *config, const uint32_t *words) {
-  uint32_t sectors = 0;
-  for (uint32_t i = 0; i < access_lines(*words); i++)
-    sectors += count_sectors(access_sectors_at(words, path_stride(PATH_STORE), i));
-  return sectors * config->read_out_time;
 }
 
 // Global or local memory. Returns when the instruction leaves its scheduler's queue.
@@ -135,11 +124,13 @@ HOT Cycle ldst_issue_global(Sm *sm, Warp *warp, const Op *op, Path path, Cycle n
   Cycle start = cycle_of(max64(addressed, ldst_use_tags(sm, now, tag_cycles)));
 
   Fine link_free = sm->link.out_free;
-  Wait answers = l1_access(sm, warp, op, path, words, now, fine(start));
+  L1Access access = l1_access(sm, warp, op, path, words, now, fine(start));
+  Wait answers = access.answers;
   bool has_sent = sm->link.out_free != link_free;
   if (has_sent) ldst_note_sent(sm, warp, path);
   bool has_data = wait_cycle(answers) <= now;
-  Fine read_out = path == PATH_STORE ? ldst_read_out_time(config, words) : 0;
+  // A write's sectors are read out of the banks again, on their way to L2.
+  Fine read_out = path == PATH_STORE ? access.sectors * config->read_out_time : 0;
   if (has_data)
     start = max64(start, ldst_use_data_path(sm, warp, now, ldst_data_time(config, op, wavefronts) + read_out));
 
@@ -202,8 +193,7 @@ HOT void ldst_complete_load(Sm *sm, const PendingLoad *load, Cycle now) {
   Cycle ready = max64(load->hit_cycle, turn + cycle_of(duration - sm_ldst_config(sm)->wavefront_time));
   sm->worker->counters.load_cycles += op->is_timed ? ready - load->hit_cycle : 0;
   warp->done = max64(warp->done, ready);
-  for (uint32_t i = 0; i < op->result_count; i++)
-    wait_signal(&warp->registers[op->first_result + i], op_loaded_at(op, ready));
+  FOR_EACH_RESULT(result, warp, op) wait_signal(result, op_loaded_at(op, ready));
   if (wait_signal(&warp->loads, wait_at(op->path == PATH_LOAD ? ready : 0))) ldst_note_all_loads_back(sm, warp, ready);
   sm_wake_warp(sm, warp);
 }

@@ -5,7 +5,7 @@
 #pragma once
 #include "sim/engine/memory/link.h"
 #include "sim/engine/sm/warp.h"
-#include "sim/engine/time/completions.h"
+#include "sim/engine/time/calendar.h"
 
 typedef struct {
   const Op *op;
@@ -37,11 +37,12 @@ typedef struct {
   uint32_t ranks; // as in CopyWords
 } AsyncEvent;
 
+enum { PENDING_LOAD, PENDING_EVENT };
+
+// Those that arrive together are taken by their ranks, which is the order in which they began.
 typedef struct {
-  Wait answers;       // pending for each request that has not been served; the latest of the other answers
-  uint64_t rank;      // those that arrive together are taken in the order in which they began
-  uint32_t next_free; // while the entry is unused: 1 + the next unused one, or 0
-  bool is_event;
+  CalendarLink link; // while the entry is unused, `next` is 1 + the next unused one, or 0
+  Wait answers;      // pending for each request that has not been served; the latest of the other answers
   union {
     PendingLoad load;
     AsyncEvent event;
@@ -60,7 +61,7 @@ typedef struct {
   uint32_t first_free; // 1 + an unused entry, or 0
   uint64_t begun;      // the entries so far
   VECTOR(AwaitedAnswer) awaited;
-  CompletionQueue arrivals; // its items are entries
+  Calendar arrivals; // its items are entries
 } PendingTable;
 
 // The entry that will be added next.
@@ -68,11 +69,14 @@ HOT uint32_t pending_next_entry(const PendingTable *table) {
   return table->first_free ? table->first_free - 1 : (uint32_t)table->entries.count;
 }
 
+HOT CalendarItems pending_items(const PendingTable *table) {
+  return (CalendarItems){table->entries.items, sizeof(Pending)};
+}
+
 // Arrivals are taken in at the schedulers' ticks.
 HOT void pending_expect_arrival(PendingTable *table, Arena *arena, const IssueConfig *config, uint32_t entry) {
   const Pending *pending = &table->entries.items[entry];
-  completions_add(&table->arrivals, arena,
-                  (Completion){next_tick(config, wait_cycle(pending->answers)), pending->rank});
+  calendar_add(&table->arrivals, arena, pending_items(table), entry, next_tick(config, wait_cycle(pending->answers)));
 }
 
 // `order` ranks it among those that arrive in its cycle. The caller fills in what the entry is for.
@@ -80,12 +84,13 @@ HOT Pending *pending_add_ranked(PendingTable *table, Arena *arena, const IssueCo
                                 uint64_t order) {
   uint32_t entry = pending_next_entry(table);
   if (table->first_free)
-    table->first_free = table->entries.items[entry].next_free;
+    table->first_free = table->entries.items[entry].link.next;
   else
     (void)VECTOR_ADD(arena, table->entries, 1);
+  __builtin_prefetch(&table->entries.items[pending_next_entry(table)]);
   Pending *pending = &table->entries.items[entry];
   pending->answers = answers;
-  pending->rank = completion_rank(order, entry);
+  pending->link.rank = completion_rank(order, entry);
   if (!wait_is_pending(answers)) pending_expect_arrival(table, arena, config, entry);
   return pending;
 }
@@ -98,7 +103,7 @@ HOT void pending_add_load(PendingTable *table, Arena *arena, const IssueConfig *
   pending->load.hit_cycle = load.hit_cycle;
   pending->load.wavefronts = load.wavefronts;
   pending->load.warp_slot = load.warp_slot;
-  pending->is_event = false;
+  pending->link.kind = PENDING_LOAD;
 }
 
 // Returns its entry.
@@ -106,7 +111,7 @@ HOT uint32_t pending_add_event(PendingTable *table, Arena *arena, const IssueCon
                                AsyncEvent event, uint64_t order) {
   Pending *pending = pending_add_ranked(table, arena, config, answers, order);
   pending->event = event;
-  pending->is_event = true;
+  pending->link.kind = PENDING_EVENT;
   return (uint32_t)(pending - table->entries.items);
 }
 
@@ -131,17 +136,18 @@ HOT void pending_take_answers(PendingTable *table, Arena *arena, const IssueConf
 }
 
 // When the next entry arrives, as far as is known, or NEVER.
-HOT Cycle pending_next_arrival(const PendingTable *table) { return completions_next_cycle(&table->arrivals); }
+HOT Cycle pending_next_arrival(const PendingTable *table) { return calendar_next_cycle(&table->arrivals); }
 
 // Removes the entry that arrives next. The result is valid until another is added.
 HOT const Pending *pending_take_arrival(PendingTable *table) {
-  uint32_t entry = completion_item(completions_take(&table->arrivals));
-  table->entries.items[entry].next_free = table->first_free;
+  uint32_t entry = calendar_take(&table->arrivals, pending_items(table));
+  table->entries.items[entry].link.next = table->first_free;
   table->first_free = entry + 1;
   return &table->entries.items[entry];
 }
 
 // Events may outlast the blocks that they were for.
 static inline void pending_forget_all(PendingTable *table) {
-  table->entries.count = table->awaited.count = table->arrivals.count = table->first_free = 0;
+  table->entries.count = table->awaited.count = table->first_free = 0;
+  calendar_clear(&table->arrivals);
 }

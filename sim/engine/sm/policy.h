@@ -1,6 +1,7 @@
 // The scheduling policies. A policy is an order of a scheduler's warps, given as a priority for each slot. Of the warps
 // that can issue, the one with the least priority does; among equals, the one in the lowest slot.
-// To add a policy, write its function here and its row in sim/machine/policies.def.
+// Four policies keep their order as places, which policy_arrange brings up to date, and those are the fastest to
+// simulate. To add a policy, write its function here and its row in sim/machine/policies.def.
 #pragma once
 #include "sim/engine/sm/scheduler.h"
 
@@ -18,36 +19,66 @@ typedef struct SchedulingPolicy {
 } SchedulingPolicy;
 
 // The slots after the one that issued last, going round.
-static inline Priority priority_round_robin(const Scheduler *scheduler, const Machine *machine, size_t slot) {
-  (void)machine;
-  return ((uint32_t)slot - scheduler->order.last - 1) % WARP_LIMIT;
+HOT void arrange_round_robin(WarpOrder *order, size_t length) {
+  uint8_t *places = order->places;
+  uint8_t turn = places[order->last] + 1;
+  FOR_EACH_PLACE(slot, length) places[slot] -= turn;
 }
 
-// The warp that issued last, and then the others from the oldest to the youngest.
-static inline Priority priority_greedy_then_oldest(const Scheduler *scheduler, const Machine *machine, size_t slot) {
-  (void)machine;
-  return only_if((uint32_t)slot != scheduler->order.last, 1 + scheduler->order.block_rank[slot]);
+// The warps in the order of the line, or with `flip` at UINT8_MAX in the reverse one.
+HOT void arrange_in_line(WarpOrder *order, size_t length, uint8_t flip) {
+  uint8_t *places = order->places;
+  const uint8_t *line = order->line;
+  FOR_EACH_PLACE(slot, length) places[slot] = line[slot] ^ flip;
 }
 
-// The warp that issued last, and then the others from the youngest to the oldest.
-static inline Priority priority_greedy_then_youngest(const Scheduler *scheduler, const Machine *machine, size_t slot) {
-  (void)machine;
-  uint32_t arrival = scheduler->order.block_rank[slot] * WARP_LIMIT + (uint32_t)slot;
-  return only_if((uint32_t)slot != scheduler->order.last, WARP_LIMIT * WARP_LIMIT - arrival);
+// The same, but the warp that issued last goes to the front.
+HOT void arrange_greedily(WarpOrder *order, size_t length, uint8_t flip) {
+  uint8_t *places = order->places;
+  const uint8_t *line = order->line;
+  uint8_t greedy = line[order->last] ^ flip;
+  FOR_EACH_PLACE(slot, length) {
+    uint8_t place = line[slot] ^ flip;
+    places[slot] = place == greedy ? 0 : (uint8_t)(place + (place <= greedy));
+  }
 }
 
-// The oldest block, and within a block the warp that issued longest ago.
-static inline Priority priority_oldest_block(const Scheduler *scheduler, const Machine *machine, size_t slot) {
+// Call it when warps have joined the line, or one has issued.
+HOT void policy_arrange(WarpOrder *order, const IssueConfig *config) {
+  size_t length = config->order_length;
+  bool has_issued = order->last != NO_SLOT;
+  if (config->policy == POLICY_oldest) {
+    arrange_in_line(order, length, 0);
+  } else if (config->policy == POLICY_gto || config->policy == POLICY_gty) {
+    uint8_t flip = config->policy == POLICY_gty ? UINT8_MAX : 0;
+    if (has_issued)
+      arrange_greedily(order, length, flip);
+    else
+      arrange_in_line(order, length, flip);
+  } else if (has_issued) {
+    arrange_round_robin(order, length);
+  }
+}
+
+// Under `oldest`, a warp that has issued goes behind the others of its block, so that they take turns.
+HOT void policy_note_issue(WarpOrder *order, const IssueConfig *config, uint8_t slot) {
+  if (config->policy == POLICY_oldest)
+    order_move_back(order->line, config->order_length, order->line[slot], order->block_ends[slot]);
+  order->last = slot;
+  policy_arrange(order, config);
+}
+
+static inline Priority priority_by_place(const Scheduler *scheduler, const Machine *machine, size_t slot) {
   (void)machine;
-  return scheduler->order.block_rank[slot] << 16 | scheduler->order.recency[slot];
+  return scheduler->order.places[slot];
 }
 
 // Round robin within the active set. The oldest other warp may issue, and so join the set, only while that has room.
 static inline Priority priority_active_set(const Scheduler *scheduler, const Machine *machine, size_t slot) {
   const WarpOrder *order = &scheduler->order;
-  if (order->active[slot]) return priority_round_robin(scheduler, machine, slot);
+  if (order->active[slot]) return order->places[slot];
   int64_t room = machine->active_warps * machine_sub_core_schedulers(machine);
-  return order->active_count < room ? WARP_LIMIT + order->block_rank[slot] : PRIORITY_REFUSED;
+  return order->active_count < room ? WARP_LIMIT + (Priority)order->line[slot] : PRIORITY_REFUSED;
 }
 
 static inline void set_active(WarpOrder *order, uint32_t slot, bool is_active) {
@@ -70,6 +101,8 @@ static inline SchedulingPolicy policy_named(Policy policy) {
   };
   return policies[policy];
 }
+
+static inline bool policy_keeps_places(Policy policy) { return policy_named(policy).priority == priority_by_place; }
 
 // A warp's place in the policy's order as one number: its priority above its slot. The least issues.
 typedef uint32_t Candidate;

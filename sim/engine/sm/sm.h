@@ -121,8 +121,8 @@ typedef struct {
   Fine barrier_free; // the SM counts one arrival at a time
   L1 l1;
   Link link;
-  uint16_t read_limits[2]
-                      [LINE_SECTORS + 1]; // of reads in flight, by the last one's copies_past_l1 and count of sectors
+  // Of reads in flight, by the last one's copies_past_l1 and count of sectors
+  uint16_t read_limits[2][LINE_SECTORS + 1];
   PendingTable pending;
 } Sm;
 

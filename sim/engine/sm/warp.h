@@ -71,7 +71,9 @@ HOT const Op *warp_move_to(Warp *warp, const Step *step) {
     if (step_lanes(*step) == STEP_END) return warp->op = NULL;
   }
   warp->step = step;
-  return warp->op = &warp->ops[step_index(*step)];
+  warp->op = &warp->ops[step_index(*step)];
+  ASSUME(warp->op);
+  return warp->op;
 }
 
 // A result's time includes crossing_latency, the way to another pipe. A reader in the same pipe takes that off again.
@@ -106,19 +108,27 @@ static inline bool warp_awaits_memory(const Warp *warp, Cycle now) {
   return false;
 }
 
-// A pipe's result is ready at a time that is known at once.
+// A pipe's result is ready at a time that is known at once. This writes its first register and its last.
 HOT void warp_write_result(Warp *warp, const Op *op, Wait ready) {
   warp->registers[op->last_result] = ready + op->guard_delay;
   warp->registers[op->first_result] = ready;
-  if (RARELY(op->result_count > 2))
-    for (uint32_t number = op->first_result; number < op->last_result; number++) warp->registers[number] = ready;
 }
+
+// The registers between those.
+HOT void warp_write_wide_result(Warp *warp, const Op *op, Wait ready) {
+  for (uint32_t number = op->first_result + 1U; number < op->last_result; number++) warp->registers[number] = ready;
+}
+
+// The counters of an instruction's result registers. There is seldom more than one, since registers_renumber merges
+// most.
+#define FOR_EACH_RESULT(counter, warp, op)                                                                             \
+  for (Wait *counter = (op)->result_count ? &(warp)->registers[(op)->first_result] : NULL; counter;                    \
+       (counter) = USUALLY((counter) == &(warp)->registers[(op)->last_result]) ? NULL : (counter) + 1)
 
 // What a memory instruction's result registers wait for, if its data are there at `cycle`.
 HOT Wait op_loaded_at(const Op *op, Cycle cycle) { return wait_until(cycle, wait_cause(op->latency)); }
 
 // Several loads may write one group of copies, which is ready when the last of them is.
 HOT void warp_write_loaded(Warp *warp, const Op *op, Cycle cycle) {
-  for (uint32_t i = 0; i < op->result_count; i++)
-    wait_extend(&warp->registers[op->first_result + i], op_loaded_at(op, cycle));
+  FOR_EACH_RESULT(result, warp, op) wait_extend(result, op_loaded_at(op, cycle));
 }

@@ -92,7 +92,7 @@ static void a_policy_may_refuse_the_only_ready_warp(void **state) {
   assert_string_equal(issue_cycles(), "0 4 5 9");
 }
 
-// Each scheduler numbers its issues in 16 bits. Three warps with work for every cycle take turns, also past that.
+// Three warps with work for every cycle take turns to the end.
 static void the_oldest_policy_keeps_its_order_in_a_long_run(void **state) {
   (void)state;
   Result result = run(kernel_of("warps = 3", "for i < 50000 {\nnop\n}"), "policy=oldest");

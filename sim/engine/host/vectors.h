@@ -1,0 +1,41 @@
+// Groups of 16 bytes and vectors of 32. They are AVX2 in code that is compiled for it, and SIMDe's portable code
+// elsewhere.
+#pragma once
+#include "sim/engine/host/hints.h"
+
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx2.h>
+
+HOT __m128i load_group(const uint8_t *bytes) { return _mm_loadu_si128((const __m128i *)bytes); }
+HOT __m256i load_cells(const uint8_t *bytes) { return _mm256_loadu_si256((const __m256i *)bytes); }
+HOT uint32_t first_byte(__m128i bytes) { return (uint8_t)_mm_cvtsi128_si32(bytes); }
+
+// A bit for each byte that is the same in both.
+HOT uint32_t group_equal(__m128i a, __m128i b) { return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(a, b)); }
+HOT uint32_t cells_equal(__m256i a, __m256i b) { return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)); }
+
+// Takes one byte from `other`.
+HOT __m128i group_replace(__m128i bytes, size_t place, __m128i other) {
+#define ONLY(place)                                                                                                    \
+  { [place] = UINT8_MAX }
+  static const uint8_t masks[16][16] = {ONLY(0), ONLY(1), ONLY(2),  ONLY(3),  ONLY(4),  ONLY(5),  ONLY(6),  ONLY(7),
+                                        ONLY(8), ONLY(9), ONLY(10), ONLY(11), ONLY(12), ONLY(13), ONLY(14), ONLY(15)};
+#undef ONLY
+  return _mm_xor_si128(bytes, _mm_and_si128(_mm_xor_si128(bytes, other), load_group(masks[place])));
+}
+
+// The least of eight 16-bit numbers, in the first place.
+HOT __m128i least_short(__m128i shorts) {
+#ifdef __AVX2__
+  return _mm_minpos_epu16(shorts);
+#else
+  shorts = _mm_min_epu16(shorts, _mm_srli_si128(shorts, 8));
+  shorts = _mm_min_epu16(shorts, _mm_srli_si128(shorts, 4));
+  return _mm_min_epu16(shorts, _mm_srli_si128(shorts, 2));
+#endif
+}
+
+// The least byte, in every place.
+HOT __m128i least_byte(__m128i bytes) {
+  return _mm_broadcastb_epi8(least_short(_mm_min_epu8(bytes, _mm_srli_epi16(bytes, 8))));
+}
