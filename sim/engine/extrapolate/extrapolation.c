@@ -1,6 +1,7 @@
 #include "sim/engine/extrapolate/extrapolation.h"
 
 #include "sim/engine/extrapolate/estimate.h"
+#include "sim/engine/extrapolate/history.h"
 #include "sim/engine/extrapolate/miniature.h"
 #include "sim/engine/extrapolate/samples.h"
 #include "sim/engine/extrapolate/waves.h"
@@ -9,17 +10,11 @@
 enum { LONG_INSTRUCTIONS = 250000, LONG_LAUNCHES = 8 };
 enum { MINIATURE_STRETCH_WAVES = 3 }; // its few SMs need longer to show their pace
 
-// A launch that was not simulated, and that the GPU's L2 has not seen yet.
-typedef struct {
-  size_t number;
-  uint32_t first_block; // those before it leave nothing in L2
-  double new_lines;
-} Unplayed;
-
 // The launch between extrapolation_begin_launch and extrapolation_end_launch.
 typedef struct {
   size_t number;
   Sketch *sketch;
+  Occupancy occupancy;
   Work work; // of the blocks that the simulated machine has
   LaunchKind *kind;
   bool is_simulated;
@@ -39,7 +34,7 @@ struct Extrapolation {
   Samples samples;
   Waves waves;
   Map launches_of_code;
-  VECTOR(Unplayed) unplayed;
+  History history;
   Present present;
   uint64_t last_code; // of the launch before
   uint64_t last_data; // of the launch before
@@ -55,18 +50,12 @@ struct Extrapolation {
   uint64_t predicted_instructions;
 };
 
-static uint32_t blocks_per_sm(const Machine *machine, const Kernel *kernel, Occupancy *occupancy) {
-  Error why;
-  *occupancy = occupancy_compute(machine, kernel->warps, kernel->registers, kernel->shared_bytes, &why);
-  return occupancy->blocks;
-}
-
 static uint32_t sms_for(const Machine *machine, const Program *program) {
   return (uint32_t)(program->sms ? min64(program->sms, (uint64_t)machine->sms) : machine_sms_per_app(machine));
 }
 
 static uint32_t wave_of(const Machine *machine, const Program *program, const Kernel *kernel) {
-  return sms_for(machine, program) * blocks_per_sm(machine, kernel, &(Occupancy){0});
+  return sms_for(machine, program) * occupancy_of(machine, kernel).blocks;
 }
 
 static bool is_long_grid(const Machine *machine, const Program *program, const Kernel *kernel) {
@@ -87,8 +76,8 @@ Extrapolation *extrapolation_open(Arena *arena, const Machine *machine, const Pr
   extrapolation->program = program;
   config_create(&extrapolation->config, machine);
   l2_configure(&extrapolation->l2, machine, NULL);
-  extrapolation->book =
-      (Sketchbook){.arena = arena, .scratch = arena_scratch(arena), .config = &extrapolation->config, .stop = stop};
+  extrapolation->history = (History){arena, program, &extrapolation->book, .survey = &extrapolation->survey};
+  extrapolation->book = sketchbook_create(arena, &extrapolation->config, stop);
   return extrapolation;
 }
 
@@ -116,9 +105,7 @@ const Machine *extrapolation_choose_machine(Extrapolation *extrapolation) {
 }
 
 void extrapolation_close(Extrapolation *extrapolation) {
-  if (!extrapolation) return;
-  sketchbook_clear(&extrapolation->book);
-  arena_free(&extrapolation->book.scratch);
+  if (extrapolation) sketchbook_clear(&extrapolation->book);
 }
 
 void extrapolation_begin_run(Extrapolation *extrapolation, Gpu *gpu) {
@@ -128,28 +115,6 @@ void extrapolation_begin_run(Extrapolation *extrapolation, Gpu *gpu) {
   extrapolation->longest_launch = 0;
   extrapolation->result = (Result){0};
   extrapolation->dirty_bytes_before = totals_dirty_bytes(&extrapolation->survey.shadow);
-}
-
-static uint32_t blocks_to_run(const Extrapolation *extrapolation, const Kernel *kernel) {
-  return miniature_blocks(extrapolation->whole, &extrapolation->machine, kernel);
-}
-
-// Only the last launches leave anything.
-static void catch_up_l2(Extrapolation *extrapolation) {
-  const Survey *survey = &extrapolation->survey;
-  Gpu *gpu = extrapolation->gpu;
-  size_t first = extrapolation->unplayed.count;
-  for (double new_lines = 0; first && new_lines < survey_turnover(survey);)
-    new_lines += extrapolation->unplayed.items[--first].new_lines;
-  for (; first < extrapolation->unplayed.count; first++) {
-    Unplayed launch = extrapolation->unplayed.items[first];
-    const Kernel *kernel = &extrapolation->program->launches[launch.number];
-    if (!gpu->crossbar.clusters) crossbar_allocate(&gpu->crossbar, &gpu->memory);
-    survey_warm_copies(survey, extrapolation->program, kernel, &gpu->crossbar.l2);
-    survey_warm(survey, sketchbook_find(&extrapolation->book, kernel), launch.first_block,
-                blocks_to_run(extrapolation, kernel), &gpu->crossbar.l2);
-  }
-  extrapolation->unplayed.count = 0;
 }
 
 // Code that has run before starts sooner, and L1 may hold the data of the launch before.
@@ -162,39 +127,39 @@ static uint64_t key_of(Extrapolation *extrapolation, const Sketch *sketch) {
   return key;
 }
 
-static void prepare_gpu(Extrapolation *extrapolation, const Kernel *kernel) {
-  Present *present = &extrapolation->present;
+static void prepare_gpu(Extrapolation *extrapolation, const Kernel *kernel, uint32_t blocks, uint32_t wave) {
   Gpu *gpu = extrapolation->gpu;
-  catch_up_l2(extrapolation);
-  present->sketch = extrapolation->survey.sketch = sketchbook_find(&extrapolation->book, kernel);
-  present->before = totals_read(gpu, gpu->now);
-  gpu->watch = (Watch){.blocks = extrapolation->survey.blocks};
-  if (is_long_grid(extrapolation->whole, extrapolation->program, kernel))
-    waves_watch(&extrapolation->waves, gpu, &extrapolation->survey,
-                wave_of(&extrapolation->machine, extrapolation->program, kernel),
+  history_catch_up(&extrapolation->history, gpu);
+  gpu->watch = (Watch){.blocks = blocks};
+  extrapolation->waves.skipped = (Tally){0};
+  if (is_long_grid(extrapolation->whole, extrapolation->program, kernel)) {
+    history_survey_last(&extrapolation->history, wave);
+    waves_watch(&extrapolation->waves, gpu, &extrapolation->survey, wave,
                 is_miniature(extrapolation) ? MINIATURE_STRETCH_WAVES : 1);
+  }
+  extrapolation->present.sketch = sketchbook_find(&extrapolation->book, kernel);
+  extrapolation->present.before = totals_read(gpu, gpu->now);
 }
 
 bool extrapolation_begin_launch(Extrapolation *extrapolation, size_t number) {
-  const Kernel *kernel = &extrapolation->program->launches[number];
-  Survey *survey = &extrapolation->survey;
-  Present *present = &extrapolation->present;
+  const Program *program = extrapolation->program;
+  const Machine *whole = extrapolation->whole;
+  const Kernel *kernel = &program->launches[number];
+  uint32_t blocks = miniature_blocks(whole, &extrapolation->machine, kernel);
+  uint32_t wave = wave_of(&extrapolation->machine, program, kernel);
+  extrapolation->survey.is_last = number + 1 == program->count && extrapolation->runs > (uint64_t)whole->warmup;
+  Work work = history_add(&extrapolation->history, kernel, blocks, wave).work;
   Sketch *sketch = sketchbook_find(&extrapolation->book, kernel);
-  survey->is_last =
-      number + 1 == extrapolation->program->count && extrapolation->runs > (uint64_t)extrapolation->whole->warmup;
-  survey_launch(survey, extrapolation->program, kernel, sketch, blocks_to_run(extrapolation, kernel),
-                wave_of(&extrapolation->machine, extrapolation->program, kernel));
-  *present = (Present){.number = number, .sketch = sketch, .work = survey_work(survey, 0, survey->blocks)};
-  present->kind =
-      samples_find_kind(&extrapolation->samples, key_of(extrapolation, sketch), &present->work, sketch->crowd);
-  present->is_simulated = !samples_suffice(present->kind) || gpu_is_stopped(extrapolation->gpu);
-  extrapolation->waves.skipped = (Tally){0};
-  if (present->is_simulated)
-    prepare_gpu(extrapolation, kernel);
-  else
-    *VECTOR_ADD(extrapolation->arena, extrapolation->unplayed, 1) =
-        (Unplayed){number, survey_last_turnover(survey, 0, survey->blocks), present->work.of[WORK_NEW_LINES]};
-  return present->is_simulated;
+  LaunchKind *kind = samples_find_kind(&extrapolation->samples, key_of(extrapolation, sketch), &work, sketch->crowd);
+  bool is_simulated = !samples_suffice(kind) || gpu_is_stopped(extrapolation->gpu);
+  extrapolation->present = (Present){.number = number,
+                                     .sketch = sketch,
+                                     .occupancy = occupancy_of(whole, kernel),
+                                     .work = work,
+                                     .kind = kind,
+                                     .is_simulated = is_simulated};
+  if (is_simulated) prepare_gpu(extrapolation, kernel, blocks, wave);
+  return is_simulated;
 }
 
 // What the launch has counted on the simulated machine, with its skipped waves.
@@ -213,9 +178,10 @@ static void note_longest(Extrapolation *extrapolation, const Kernel *kernel, Cyc
   if (cycles <= extrapolation->longest_launch) return;
   extrapolation->longest_launch = cycles;
   result->longest_launch = extrapolation->present.number;
+  result->occupancy = extrapolation->present.occupancy;
   result->block_warps = kernel->warps;
   result->waves = (double)launch_blocks(whole, kernel) /
-                  ((double)sms_for(whole, extrapolation->program) * blocks_per_sm(whole, kernel, &result->occupancy));
+                  ((double)sms_for(whole, extrapolation->program) * result->occupancy.blocks);
 }
 
 bool extrapolation_end_launch(Extrapolation *extrapolation, Part *part) {
@@ -232,7 +198,7 @@ bool extrapolation_end_launch(Extrapolation *extrapolation, Part *part) {
   if (predicted) {
     estimate_take_fixed(&tally, &present->sketch->fixed, (uint64_t)whole->grid_scale);
     estimate_reconcile(&tally, &extrapolation->config, &extrapolation->l2);
-    uint64_t resident = min64(blocks_per_sm(whole, kernel, &(Occupancy){0}), launch_blocks(whole, kernel));
+    uint64_t resident = min64(present->occupancy.blocks, launch_blocks(whole, kernel));
     tally.counters.warp_cycles = min64(tally.counters.warp_cycles, tally.sm_cycles * resident * kernel->warps);
   }
   Cycle idle = sample->cycles - sample->active_cycles;

@@ -110,14 +110,9 @@ static bool is_typical(const Sketch *sketch, uint32_t blocks) {
   return true;
 }
 
-static uint32_t blocks_per_sm(const Machine *machine, const Kernel *kernel) {
-  Error why;
-  return occupancy_compute(machine, kernel->warps, kernel->registers, kernel->shared_bytes, &why).blocks;
-}
-
 // Where block clusters lie depends on the sizes of the GPCs, and a copy from the host is for all blocks.
 static bool may_shrink(const Machine *machine, const Kernel *kernel) {
-  uint64_t wave = (uint64_t)machine->sms * blocks_per_sm(machine, kernel);
+  uint64_t wave = (uint64_t)machine->sms * occupancy_of(machine, kernel).blocks;
   return launch_blocks(machine, kernel) >= LONG_GRID_WAVES * wave && kernel->cluster_size <= 1 &&
          !(machine->copies_fill_l2 && kernel->copy_count);
 }
@@ -134,7 +129,7 @@ static double least_cycles(const SmConfig *config, const Sketch *sketch) {
 }
 
 static Grid grid_of(const Machine *machine, Sketchbook *book, Sketch *sketch) {
-  return (Grid){machine, sketch, &book->scratch, blocks_per_sm(machine, &sketch->kernel),
+  return (Grid){machine, sketch, &book->scratch, occupancy_of(machine, &sketch->kernel).blocks,
                 least_cycles(book->config, sketch)};
 }
 

@@ -5,7 +5,7 @@
 
 static const double WORK_TOLERANCE = 0.01, TRAFFIC_TOLERANCE = 0.05;
 // The samples may spread by this share of their mean, times the root of their number.
-static const double SPREAD_TOLERANCE = 0.03;
+static const double SPREAD_TOLERANCE = 0.08;
 // Chance decides much of a small launch, so its kind needs several samples.
 static const double SMALL_INSTRUCTIONS = 100000;
 enum { SMALL_SAMPLES = 4 };

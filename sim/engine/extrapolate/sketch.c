@@ -107,7 +107,8 @@ static void draw(Sketch *sketch, const Sketchbook *book) {
   sketch->segment_blocks = (uint32_t)divide_up(sketch->kernel.blocks, SEGMENT_LIMIT);
   sketch->segment_count = (uint32_t)divide_up(sketch->kernel.blocks, sketch->segment_blocks);
   sketch->segments = arena_alloc(arena, sketch->segment_count, sizeof *sketch->segments);
-  sketch->list = touches_create(arena, machine);
+  sketch->list = book->empty_list;
+  sketch->list.arena = arena;
   sketch->keeps_touches = true;
   Draft draft = {sketch, machine, {.arena = arena}, arena_alloc(arena, CROWD_BUCKETS, sizeof(double))};
   for (uint32_t i = 0; i < sketch->segment_count; i++) add_segment(&draft, i);
@@ -127,6 +128,14 @@ static uint64_t identify(const Kernel *kernel) {
     identity = mix64(mix64(mix64(identity + run->streams) + ((uint64_t)run->shift << 32 | run->step)) + run->first);
   }
   return identity;
+}
+
+Sketchbook sketchbook_create(Arena *arena, const SmConfig *config, const atomic_bool *stop) {
+  return (Sketchbook){.arena = arena,
+                      .config = config,
+                      .stop = stop,
+                      .empty_list = touches_create(arena, config->machine),
+                      .scratch = arena_scratch(arena)};
 }
 
 Sketch *sketchbook_find(Sketchbook *book, const Kernel *kernel) {
@@ -150,6 +159,7 @@ void sketchbook_clear(Sketchbook *book) {
     free(book->sketches.items[i]);
     book->sketches.items[i] = NULL;
   }
+  arena_free(&book->scratch);
   book->bytes = 0;
 }
 

@@ -4,6 +4,11 @@
 #include "sim/engine/extrapolate/touches.h"
 #include "sim/engine/gpu/tally.h"
 
+static inline Occupancy occupancy_of(const Machine *machine, const Kernel *kernel) {
+  Error why;
+  return occupancy_compute(machine, kernel->warps, kernel->registers, kernel->shared_bytes, &why);
+}
+
 // Neighbouring blocks. All segments of a grid but the last have the same number.
 typedef struct {
   Work work;
@@ -35,12 +40,14 @@ typedef struct {
   Arena *arena;
   const SmConfig *config; // of the whole machine
   const atomic_bool *stop;
+  TouchList empty_list;
   Arena scratch; // for its users, who empty it
   Map numbers;   // 1 + the number of a kernel's sketch, by its identity
   VECTOR(Sketch *) sketches;
   size_t bytes;
 } Sketchbook;
 
+Sketchbook sketchbook_create(Arena *arena, const SmConfig *config, const atomic_bool *stop);
 // The sketch lasts until the next call.
 Sketch *sketchbook_find(Sketchbook *book, const Kernel *kernel);
 void sketchbook_clear(Sketchbook *book);

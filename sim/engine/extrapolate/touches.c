@@ -3,7 +3,7 @@
 #include "sim/engine/fast/prefetch.h"
 
 // A line that is recent must be one that L2 would still have.
-enum { RECENT_LIMIT = 1 << 16, L2_LINES_PER_RECENT = 8 };
+enum { RECENT_LIMIT = 1 << 17, L2_LINES_PER_RECENT = 3 };
 enum { LINE_WORDS = LINE_BYTES / 4 };
 
 TouchList touches_create(Arena *arena, const Machine *machine) {

@@ -23,6 +23,7 @@ typedef struct {
   uint32_t half;       // through which the present block goes
 } TouchList;
 
+// A copy of an empty list, with any arena, is another list. They may share `recent`, since its entries are checked.
 TouchList touches_create(Arena *arena, const Machine *machine);
 void touches_begin_block(TouchList *list, uint32_t turn);
 void touches_take_uses(void *list, const LineUse *uses, size_t count);

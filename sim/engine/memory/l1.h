@@ -58,6 +58,8 @@ static inline void l1_create(L1 *l1, Bulk *bulk, const Machine *machine, uint32_
   l1->replacer = replacer_create(bulk, (CachePolicy)machine->l1_replacement, most_lines, 1 + sm_number);
 }
 
+static inline void l1_empty(L1 *l1) { memset(l1->used_ways, 0, l1->set_count * sizeof *l1->used_ways); }
+
 // Empties the cache, unless it has this shape already. A launch's carve-out decides the size, so l1_ways need not
 // divide it. Lines that are too few for another set become further ways, or more ways would mean a smaller cache.
 static inline void l1_resize(L1 *l1, const Machine *machine, uint32_t size_kib) {
@@ -71,7 +73,7 @@ static inline void l1_resize(L1 *l1, const Machine *machine, uint32_t size_kib) 
   l1->protection = (uint32_t)(machine->l1_protection * set_count * ways) * L1_TICK;
   l1->hit_tick = l1->protection ? L1_TICK : 0;
   l1->is_usual = ways == USUAL_L1_WAYS && !l1->replacer.worth;
-  memset(l1->used_ways, 0, set_count * sizeof *l1->used_ways);
+  l1_empty(l1);
 }
 
 // A miss holds a line until it is filled, and seven in eight lines can be held.

@@ -177,6 +177,9 @@ static const Kernel *readers(size_t count, uint32_t (*buffer)(uint32_t launch)) 
 
 static uint32_t always_new(uint32_t launch) { return launch; }
 static uint32_t every_third_new(uint32_t launch) { return launch / 3; }
+static uint32_t round_then_other(uint32_t launch) {
+  return launch < 50 ? launch % 3 : launch < 80 ? launch : launch % 3;
+}
 static uint32_t new_then_old(uint32_t launch) { return launch < 50 ? launch : launch % 2 + 48; }
 
 static void launches_on_other_addresses_are_of_one_kind(void **state) {
@@ -192,6 +195,13 @@ static void launches_that_find_their_data_in_l2_are_of_another(void **state) {
   // Launch 50 is the first of its kind, and reads what two launches have left that were not simulated.
   assert_true(compare(readers(100, new_then_old), 100, "sms=4 l2_kib=65536", 0.01) < 0.2);
   assert_int_equal(predicted.result.counters.dram_read_bytes, 50 * (256 << 10));
+}
+
+static void a_period_that_breaks_leaves_the_caches_as_they_would_be(void **state) {
+  (void)state;
+  // Three buffers fit L2 until 30 others have passed through it. Each L1 could hold its part of one buffer.
+  assert_true(compare(readers(100, round_then_other), 100, "sms=4 l1_kib=96 l2_kib=2048", 0.05) < 0.3);
+  assert_near(predicted.result.counters.dram_read_bytes, (3 + 30 + 3) * (256 << 10), 0.02);
 }
 
 static void launches_of_one_code_and_other_lengths_are_of_another(void **state) {
@@ -266,6 +276,7 @@ int main(void) {
                                      cmocka_unit_test(blocks_that_share_data_keep_the_whole_gpu),
                                      cmocka_unit_test(launches_on_other_addresses_are_of_one_kind),
                                      cmocka_unit_test(launches_that_find_their_data_in_l2_are_of_another),
+                                     cmocka_unit_test(a_period_that_breaks_leaves_the_caches_as_they_would_be),
                                      cmocka_unit_test(launches_of_one_code_and_other_lengths_are_of_another),
                                      cmocka_unit_test(a_warm_up_and_block_clusters_are_predicted_too),
                                      cmocka_unit_test(what_is_short_or_overlaps_or_is_watched_is_simulated_whole),

@@ -1,0 +1,125 @@
+#include "sim/engine/extrapolate/history.h"
+
+// Two periods have the same traffic if it differs by this share, or by that share of the sectors accessed.
+static const double PERIOD_TOLERANCE = 0.05, RARE_TRAFFIC = 0.002;
+
+static uint64_t key_of(const Machine *machine, const Kernel *kernel, const Sketch *sketch) {
+  uint64_t key = mix64(sketch->code) + sketch->data;
+  for (WorkKind kind = 0; kind < WORK_COUNT; kind++) key = mix64(key + (uint64_t)sketch->work.of[kind]);
+  for (size_t i = 0; machine->copies_fill_l2 && i < kernel->copy_count; i++)
+    key = mix64(mix64(key + kernel->copies[i].address) + kernel->copies[i].bytes);
+  return key;
+}
+
+// Leaves in an L2 what the launches at these places would. Only the last of them leave anything.
+static void replay(const History *history, size_t first, size_t end, L2 *l2) {
+  const Outline *outlines = history->outlines.items;
+  size_t at = end;
+  for (double new_lines = 0; at > first && new_lines < survey_turnover(history->survey);)
+    new_lines += outlines[--at].work.of[WORK_NEW_LINES];
+  for (; at < end; at++) {
+    survey_warm_copies(history->survey, history->program, outlines[at].kernel, l2);
+    survey_warm(history->survey, sketchbook_find(history->book, outlines[at].kernel), outlines[at].lasting_block,
+                outlines[at].blocks, l2);
+  }
+}
+
+// Lets the shadow see what it has missed, and then the last launch.
+static void survey_last(History *history, uint32_t wave) {
+  Survey *survey = history->survey;
+  size_t last = history->outlines.count - 1;
+  Outline *outline = &history->outlines.items[last];
+  replay(history, last - history->resting, last, &survey->shadow);
+  history->resting = 0;
+  history->is_at_rest = false;
+  survey_launch(survey, history->program, outline->kernel, sketchbook_find(history->book, outline->kernel),
+                outline->blocks, wave);
+  outline->work = survey_work(survey, 0, outline->blocks);
+  outline->lasting_block = survey_last_turnover(survey, 0, outline->blocks);
+}
+
+static bool has_settled(const History *history, size_t end) {
+  Work periods[2] = {0};
+  for (size_t back = 0; back < 2 * history->period; back++)
+    work_add(&periods[back / history->period], &history->outlines.items[end - 1 - back].work, 1);
+  double rare = RARE_TRAFFIC * periods[0].of[WORK_SECTORS];
+  return is_near(periods[0].of[WORK_MISSES], periods[1].of[WORK_MISSES], PERIOD_TOLERANCE, rare) &&
+         is_near(periods[0].of[WORK_WRITE_BACKS], periods[1].of[WORK_WRITE_BACKS], PERIOD_TOLERANCE, rare);
+}
+
+// Returns whether the launch at this place has the traffic of the one a period before.
+static bool follow_period(History *history, size_t place) {
+  const Outline *outlines = history->outlines.items;
+  uint64_t *last_place = map_slot(history->arena, &history->last_places, outlines[place].key);
+  if (!history->period || outlines[place - history->period].key != outlines[place].key) {
+    history->period = *last_place ? place + 1 - *last_place : 0;
+    history->streak = 0;
+    history->is_at_rest = false;
+  }
+  *last_place = place + 1;
+  if (!history->period) return false;
+  size_t earlier = history->streak++;
+  if (!history->is_at_rest && earlier && earlier % history->period == 0)
+    history->is_at_rest = has_settled(history, place);
+  return history->is_at_rest;
+}
+
+Outline history_add(History *history, const Kernel *kernel, uint32_t blocks, uint32_t wave) {
+  const Machine *machine = history->survey->machine;
+  const Sketch *sketch = sketchbook_find(history->book, kernel);
+  Outline *outline = VECTOR_ADD(history->arena, history->outlines, 1);
+  *outline = (Outline){.kernel = kernel,
+                       .key = key_of(machine, kernel, sketch),
+                       .blocks = blocks,
+                       .cache_kib = occupancy_of(machine, kernel).cache_kib,
+                       .lines = (double)sketch->sectors / LINE_SECTORS * blocks / kernel->blocks};
+  if (follow_period(history, history->outlines.count - 1)) {
+    outline->work = (outline - history->period)->work;
+    outline->lasting_block = (outline - history->period)->lasting_block;
+    history->resting = history->resting % history->period + 1;
+  } else {
+    survey_last(history, wave);
+  }
+  return *outline;
+}
+
+// Which SM would have had which lines is not known. So the L1s lose all that they hold, or nothing.
+static void catch_up_l1s(const History *history, size_t first, size_t end, Gpu *gpu) {
+  const Outline *outlines = history->outlines.items;
+  uint32_t cache_kib = outlines[history->simulated - 1].cache_kib;
+  double lines = 0;
+  bool is_divided_anew = false;
+  for (size_t at = first; at < end; at++) {
+    lines += outlines[at].lines;
+    is_divided_anew |= outlines[at].lines > 0 && outlines[at].cache_kib != cache_kib;
+  }
+  if (!is_divided_anew && lines <= (double)l1_lines_in(cache_kib) * (double)gpu->sms.count) return;
+  for (size_t i = 0; i < gpu->sms.count; i++)
+    if (gpu->sms.items[i]->l1.sets) l1_empty(&gpu->sms.items[i]->l1);
+}
+
+// Of the launches before the last that the GPU has missed, the first that matters. Periods only repeat.
+static size_t first_missed(const History *history, size_t periods) {
+  size_t last = history->outlines.count - 1;
+  size_t span = periods * history->period;
+  bool only_repeats = history->period && history->streak + history->period > last - history->simulated;
+  return only_repeats && last - history->simulated > span ? last - span : history->simulated;
+}
+
+void history_catch_up(History *history, Gpu *gpu) {
+  size_t last = history->outlines.count - 1;
+  if (history->simulated < last) {
+    if (!gpu->crossbar.clusters) crossbar_allocate(&gpu->crossbar, &gpu->memory);
+    replay(history, first_missed(history, 2), last, &gpu->crossbar.l2);
+    catch_up_l1s(history, first_missed(history, 1), last, gpu);
+  }
+  history->simulated = last + 1;
+}
+
+void history_survey_last(History *history, uint32_t wave) {
+  if (history->is_at_rest) {
+    history->resting--;
+    survey_last(history, wave);
+  }
+  history->survey->sketch = sketchbook_find(history->book, history->outlines.items[history->outlines.count - 1].kernel);
+}
