@@ -1,7 +1,7 @@
 #include "sim/engine/extrapolate/extrapolation.h"
 
+#include "sim/engine/extrapolate/chronicle.h"
 #include "sim/engine/extrapolate/estimate.h"
-#include "sim/engine/extrapolate/history.h"
 #include "sim/engine/extrapolate/miniature.h"
 #include "sim/engine/extrapolate/samples.h"
 #include "sim/engine/extrapolate/waves.h"
@@ -34,7 +34,7 @@ struct Extrapolation {
   Samples samples;
   Waves waves;
   Map launches_of_code;
-  History history;
+  Chronicle chronicle;
   Present present;
   uint64_t last_code; // of the launch before
   uint64_t last_data; // of the launch before
@@ -76,7 +76,7 @@ Extrapolation *extrapolation_open(Arena *arena, const Machine *machine, const Pr
   extrapolation->program = program;
   config_create(&extrapolation->config, machine);
   l2_configure(&extrapolation->l2, machine, NULL);
-  extrapolation->history = (History){arena, program, &extrapolation->book, .survey = &extrapolation->survey};
+  extrapolation->chronicle = (Chronicle){arena, program, &extrapolation->book, .survey = &extrapolation->survey};
   extrapolation->book = sketchbook_create(arena, &extrapolation->config, stop);
   return extrapolation;
 }
@@ -129,11 +129,11 @@ static uint64_t key_of(Extrapolation *extrapolation, const Sketch *sketch) {
 
 static void prepare_gpu(Extrapolation *extrapolation, const Kernel *kernel, uint32_t blocks, uint32_t wave) {
   Gpu *gpu = extrapolation->gpu;
-  history_catch_up(&extrapolation->history, gpu);
+  chronicle_catch_up(&extrapolation->chronicle, gpu);
   gpu->watch = (Watch){.blocks = blocks};
   extrapolation->waves.skipped = (Tally){0};
   if (is_long_grid(extrapolation->whole, extrapolation->program, kernel)) {
-    history_survey_last(&extrapolation->history, wave);
+    chronicle_survey_last(&extrapolation->chronicle, wave);
     waves_watch(&extrapolation->waves, gpu, &extrapolation->survey, wave,
                 is_miniature(extrapolation) ? MINIATURE_STRETCH_WAVES : 1);
   }
@@ -148,10 +148,11 @@ bool extrapolation_begin_launch(Extrapolation *extrapolation, size_t number) {
   uint32_t blocks = miniature_blocks(whole, &extrapolation->machine, kernel);
   uint32_t wave = wave_of(&extrapolation->machine, program, kernel);
   extrapolation->survey.is_last = number + 1 == program->count && extrapolation->runs > (uint64_t)whole->warmup;
-  Work work = history_add(&extrapolation->history, kernel, blocks, wave).work;
+  Work work = chronicle_add(&extrapolation->chronicle, kernel, blocks, wave).work;
   Sketch *sketch = sketchbook_find(&extrapolation->book, kernel);
+  uint32_t least_samples = sketch->rows && sketch->data == extrapolation->last_data ? 2 : 1; // to see if L1 warms up
   LaunchKind *kind = samples_find_kind(&extrapolation->samples, key_of(extrapolation, sketch), &work, sketch->crowd);
-  bool is_simulated = !samples_suffice(kind) || gpu_is_stopped(extrapolation->gpu);
+  bool is_simulated = !samples_suffice(kind, least_samples) || gpu_is_stopped(extrapolation->gpu);
   extrapolation->present = (Present){.number = number,
                                      .sketch = sketch,
                                      .occupancy = occupancy_of(whole, kernel),

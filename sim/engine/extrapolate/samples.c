@@ -6,6 +6,8 @@
 static const double WORK_TOLERANCE = 0.01, TRAFFIC_TOLERANCE = 0.05;
 // The samples may spread by this share of their mean, times the root of their number.
 static const double SPREAD_TOLERANCE = 0.08;
+// Their hit rates in L1 may differ by this much.
+static const double L1_TOLERANCE = 0.03;
 // Chance decides much of a small launch, so its kind needs several samples.
 static const double SMALL_INSTRUCTIONS = 100000;
 enum { SMALL_SAMPLES = 4 };
@@ -36,8 +38,8 @@ LaunchKind *samples_find_kind(Samples *samples, uint64_t key, const Work *work, 
   return kind;
 }
 
-bool samples_suffice(const LaunchKind *kind) {
-  if (kind->count < (kind->work.of[WORK_INSTRUCTIONS] < SMALL_INSTRUCTIONS ? SMALL_SAMPLES : 1)) return false;
+bool samples_suffice(const LaunchKind *kind, uint32_t least) {
+  if (kind->count < (kind->work.of[WORK_INSTRUCTIONS] < SMALL_INSTRUCTIONS ? SMALL_SAMPLES : least)) return false;
   double mean = (double)kind->sum.cycles / kind->count;
   return kind->seen <= (uint64_t)AUDIT_LAUNCHES * kind->count * kind->count &&
          (double)(kind->slowest - kind->fastest) <= SPREAD_TOLERANCE * mean * sqrt(kind->count);
@@ -47,8 +49,18 @@ static double size_ratio(const Work *to, const Work *from) {
   return from->of[WORK_INSTRUCTIONS] > 0 ? to->of[WORK_INSTRUCTIONS] / from->of[WORK_INSTRUCTIONS] : 1;
 }
 
+// The survey knows nothing of the L1s, which may take many launches to gather the data that they all use.
+static bool has_outgrown_samples(const LaunchKind *kind, const Tally *sample) {
+  const Counters *counters = &sample->counters;
+  return kind->count &&
+         !is_near((double)kind->sum.counters.l1_miss_sectors / kind->count, (double)counters->l1_miss_sectors, 0,
+                  L1_TOLERANCE * (double)counters->l1_load_sectors);
+}
+
 void samples_add(LaunchKind *kind, const Work *work, const Tally *tally, const Part *part) {
   Tally sample = kind->count ? estimate_from(tally, work, &kind->work, size_ratio(&kind->work, work)) : *tally;
+  if (has_outgrown_samples(kind, &sample))
+    *kind = (LaunchKind){.work = kind->work, .crowd = kind->crowd, .fastest = NEVER, .seen = 1, .before = kind->before};
   estimate_add(&kind->sum, &sample);
   kind->part = *part;
   kind->fastest = min64(kind->fastest, sample.cycles);

@@ -26,7 +26,7 @@ typedef struct {
 
 // Finds or makes the kind of a launch. `key` stands for all that must be equal. The kind lasts until the next call.
 LaunchKind *samples_find_kind(Samples *samples, uint64_t key, const Work *work, double crowd);
-// Whether its samples are enough to predict one more launch.
-bool samples_suffice(const LaunchKind *kind);
+// Whether its samples are enough to predict one more launch. It takes `least` of them, or more.
+bool samples_suffice(const LaunchKind *kind, uint32_t least);
 void samples_add(LaunchKind *kind, const Work *work, const Tally *tally, const Part *part);
 Tally samples_predict(const LaunchKind *kind, const Work *work);

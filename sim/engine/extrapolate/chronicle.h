@@ -28,11 +28,11 @@ typedef struct {
   size_t resting;   // the last launches that the shadow has not seen, apart from whole periods
   size_t simulated; // 1 + the place of the last launch that was
   bool is_at_rest;
-} History;
+} Chronicle;
 
 // Adds a launch, and returns its outline. These functions end the life of sketches, as sketchbook_find does.
-Outline history_add(History *history, const Kernel *kernel, uint32_t blocks, uint32_t wave);
+Outline chronicle_add(Chronicle *chronicle, const Kernel *kernel, uint32_t blocks, uint32_t wave);
 // Readies the GPU's caches for the last launch, which is about to be simulated.
-void history_catch_up(History *history, Gpu *gpu);
+void chronicle_catch_up(Chronicle *chronicle, Gpu *gpu);
 // Makes the last launch the survey's last, also if the shadow was at rest.
-void history_survey_last(History *history, uint32_t wave);
+void chronicle_survey_last(Chronicle *chronicle, uint32_t wave);
