@@ -8,6 +8,7 @@
 #include <math.h>
 
 static const double NEAR_STEP = 0.35, FAR_STEP = 1; // from home to the first knots
+static const double FARTHEST_STEP = 2.5;            // into a named range
 static const double LEAST_STEP = 0.12;              // from a later centre to its knots
 static const double SMALL_MOVE = 0.05;              // that leaves an unknown's curve as it is
 static const double WEAK_EFFECT = 0.02;             // at a scout, below which no other knot is simulated
@@ -120,6 +121,7 @@ static void place_first_knots(Survey *survey, size_t index) {
   const Varied *varied = &survey->varied->items[index];
   const Unknown *unknown = &survey->response.unknowns[index];
   place_knots(survey, index, NEAR_STEP, FAR_STEP);
+  if (varied->is_named) add_knot(survey, index, unknown->home + varied->slower * FARTHEST_STEP);
   for (int i = 0; !varied->slower && i < RANGE_KNOTS; i++) {
     double position = unknown->low + (unknown->high - unknown->low) * i / (RANGE_KNOTS - 1);
     if (fabs(position - unknown->home) > NEAR_STEP + LEAST_STEP) add_knot(survey, index, position);
