@@ -219,6 +219,17 @@ static void find_cost(const Regression *regression, Estimate *estimate) {
   }
 }
 
+double response_prior_cost(const Response *response, const double *positions) {
+  double cost = 0;
+  for (size_t i = 0; i < response->unknown_count; i++) {
+    const Unknown *unknown = &response->unknowns[i];
+    double distance = positions[i] - unknown->home;
+    if (distance != 0)
+      cost += fmax(LEAST_ENTRY_COST, unknown->entry_cost) + distance * distance * firmness(unknown) / 2;
+  }
+  return cost;
+}
+
 void response_assess(const Response *response, const double *errors, Estimate *estimate) {
   Regression regression = regression_start(response, estimate);
   if (errors) memcpy(regression.errors, errors, response->error_count * sizeof *errors);

@@ -54,6 +54,8 @@ static inline bool response_is_moved(const Response *response, const Estimate *e
   return estimate->positions[unknown] != response->unknowns[unknown].home;
 }
 
+// What the entries and the distances from home cost, whatever the errors.
+double response_prior_cost(const Response *response, const double *positions);
 // Finds the variances and the cost of the estimate's positions. `errors` are the true ones there, or NULL.
 void response_assess(const Response *response, const double *errors, Estimate *estimate);
 // Moves the unknowns that are not at home to where the cost is least, and rounds those that are whole.

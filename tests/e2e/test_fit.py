@@ -1,6 +1,7 @@
 """`warpfarm fit`, on measurements that a hidden machine's simulations give."""
 
 import json
+import random
 import re
 import sys
 import unittest
@@ -105,6 +106,22 @@ class Fit(Case):
         self.write("m.csv", SLOW_CHAIN)
         self.assertIn("at a bound of 2..5", self.fit("m.csv", "--vary=fp32_latency=2..5"))
         self.assertEqual(self.moved(), {"fp32_latency": 5})
+
+    def test_of_two_explanations_the_smaller_change_wins(self):
+        # An l2_latency above dram_latency would explain these misses too.
+        rows = [
+            f"chase footprint_kib={kib} length={n} warmup={n % 2}" for kib in (2, 4, 65536) for n in range(64, 300, 13)
+        ]
+        points = hidden_machine.points_of(rows)
+        truth = self.write("hidden.yaml", "base: a40\ndram_latency: 700\nl1_latency: 41\n")
+        times = hidden_machine.simulate(WARPFARM, self.folder, str(truth), points, "cycles")
+        chance = random.Random(1)
+        times = [time * chance.gauss(1, 0.01) for time in times]
+        hidden_machine.write_table(
+            self.folder / "m.csv", [p | {"cycles": str(t)} for p, t in zip(points, times, strict=True)]
+        )
+        self.fit("m.csv", "--arch=a40")
+        self.assertEqual(self.moved().keys(), {"dram_latency", "l1_latency"})
 
     def test_a_value_of_the_device_moves_only_if_it_is_named(self):
         self.write("card/arch.yaml", "base: h100\nfp32_latency: 4 # device\n")

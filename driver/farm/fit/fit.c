@@ -9,6 +9,7 @@
 static const double SAME_POSITION = 0.003;
 static const double WORTHWHILE_COST = 0.5; // a round that gains less is in vain
 static const double RESPONSE_ERROR = 0.05; // by which the response may miss, as a share of the error that it mends
+static const double BARRED_COST = 1e9;
 enum { ROUND_LIMIT = 30, VAIN_ROUND_LIMIT = 3, REFRESH_LIMIT = 3 };
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
   Site best;
   Site proposal;
   double *doubts; // for each measurement, the variance of the response's prediction
+  size_t barred;  // an unknown that proposals leave at home, or UNKNOWN_LIMIT
   int round;
   double (*visited)[UNKNOWN_LIMIT]; // the positions of home, and of each round so far
 } Fitter;
@@ -58,6 +60,10 @@ static bool propose(Fitter *fitter) {
     double doubt = RESPONSE_ERROR * survey->centre.errors[i];
     fitter->doubts[i] = survey->noise[i] + doubt * doubt;
   }
+  Unknown unknowns[UNKNOWN_LIMIT];
+  memcpy(unknowns, response.unknowns, response.unknown_count * sizeof *unknowns);
+  if (fitter->barred < response.unknown_count) unknowns[fitter->barred].entry_cost = BARRED_COST;
+  response.unknowns = unknowns;
   response.noise = fitter->doubts;
   choose_site(survey, &response, survey->centre.positions, &fitter->proposal);
   for (int round = 0; round <= fitter->round; round++)
@@ -101,6 +107,27 @@ static bool search(Fitter *fitter, Error *error) {
   return true;
 }
 
+// Of two unknowns with the same effects, the one may have won only because its curve was the more exact. So if a
+// machine without it is more plausible, that is simulated too.
+static bool try_rivals(Fitter *fitter, Error *error) {
+  const Survey *survey = &fitter->survey;
+  const Response *response = &survey->response;
+  Estimate estimate = survey_assess(survey, &fitter->best);
+  Certainty certainties[UNKNOWN_LIMIT];
+  bool has_rival[UNKNOWN_LIMIT] = {0}, has_gained;
+  selection_judge(survey->arena, response, &estimate, certainties);
+  for (size_t i = 0; i < response->unknown_count; i++)
+    if (certainties[i].kind == CERTAINTY_CONFOUNDED) has_rival[i] = has_rival[certainties[i].rival] = true;
+  for (fitter->barred = 0; fitter->barred < response->unknown_count; fitter->barred++) {
+    if (!has_rival[fitter->barred] || !response_is_moved(response, &estimate, fitter->barred) || !propose(fitter))
+      continue;
+    double gain = response_prior_cost(response, fitter->best.positions) -
+                  response_prior_cost(response, fitter->proposal.positions);
+    if (gain > WORTHWHILE_COST && !descend(fitter, &has_gained, error)) return false;
+  }
+  return true;
+}
+
 // Each fold regresses afresh from home, on the final response without its rows, and then simulates those.
 static bool cross_validate(Fitter *fitter, double *errors, Error *error) {
   Survey *survey = &fitter->survey;
@@ -138,10 +165,11 @@ bool fit_run(Arena *arena, Runner *runner, const VariedSet *varied, Fit *fit, Er
   Fitter fitter = {.survey = {.arena = arena, .runner = runner, .varied = varied},
                    .best = {.errors = fit->errors_after},
                    .proposal = {.errors = arena_alloc(arena, count, sizeof(double))},
+                   .barred = UNKNOWN_LIMIT,
                    .doubts = arena_alloc(arena, count, sizeof(double)),
                    .visited = arena_alloc(arena, ROUND_LIMIT + 1, sizeof *fitter.visited)};
   error_format(&runner->stage, "testing %zu parameters", varied->count);
-  if (!survey_start(&fitter.survey, error) || !search(&fitter, error)) return false;
+  if (!survey_start(&fitter.survey, error) || !search(&fitter, error) || !try_rivals(&fitter, error)) return false;
   fit->errors_before = fitter.survey.base_errors;
   conclude(&fitter, fit);
   if (measured->row_count < CROSS_VALIDATED_ROWS) return true;
