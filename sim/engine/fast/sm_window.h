@@ -15,7 +15,10 @@ typedef struct {
 
   // Its next issue, unless the limit comes first. After that issue, the scheduler has to choose again.
   uint32_t time;
-  size_t number; // of the scheduler
+  uint32_t first; // the scheduler whose turn comes first at that time
+  uint32_t due;   // a bit for each that can issue then, counted from `first`; 0 if choices have changed since
+  uint32_t stale; // a bit for each that has issued then, and has not chosen again
+  size_t number;  // of the scheduler
   Scheduler *scheduler;
   size_t slot;
   Warp *warp;
@@ -56,29 +59,44 @@ HOT void let_others_choose(const SmRun *run, const Runner *runner, uint32_t chan
 }
 
 // For what is rare in an issue: it has woken other warps, or has taken a port from other schedulers.
-APART void post_side_effects(const Window *window, const Runner *runner, uint32_t changed) {
+APART void post_side_effects(const Window *window, Runner *runner, uint32_t changed) {
   SmRun run = sm_run(window);
   post_woken_warps(turn_to(&run, runner), &changed);
   let_others_choose(&run, runner, changed);
+  runner->due = 0;
 }
 
-// Of the schedulers that can issue first, the one whose turn it is.
-HOT size_t first_scheduler(const SmRun *run, __m128i times, __m128i first_time, Cycle now) {
-  uint32_t due = group_equal(times, first_time) & all_schedulers(run->shape);
-  uint32_t first = sm_first_scheduler(run->sm, now);
-  return (first + lowest_bit(rotate_right(due, first))) % 32;
+// Finds the first time at which any scheduler can issue, and those that can then.
+HOT void find_due_schedulers(const SmRun *run, Runner *runner, __m128i times) {
+  __m128i first_time = least_byte(times);
+  runner->time = first_byte(first_time);
+  runner->first = sm_first_scheduler(run->sm, run->origin + runner->time);
+  runner->due = rotate_right(group_equal(times, first_time) & all_schedulers(run->shape), runner->first);
+}
+
+// An SM that runs alone would make the host wait for each choice. So its schedulers choose again only when all that are
+// due in a cycle have issued. Returns whether one is left. With other SMs in step, that branch would cost more than it
+// saves.
+HOT bool defer_choice(const SmRun *run, Runner *runner) {
+  runner->due &= runner->due - 1;
+  if (runner->due) {
+    runner->stale |= 1U << runner->number;
+    return true;
+  }
+  let_others_choose(run, runner, runner->stale);
+  runner->stale = 0;
+  return false;
 }
 
 // Finds the SM's next issue.
-HOT void look_ahead(const SmRun *run, Runner *runner) {
+HOT void look_ahead(const SmRun *run, Runner *runner, bool is_alone) {
   size_t number = 0;
   if (run->shape.schedulers == 1) {
     runner->time = first_byte(pick_choose(run->table, run->shape, runner->scheduler, 0));
   } else {
-    __m128i times = choose_again(run, runner->scheduler, runner->number);
-    __m128i first_time = least_byte(times);
-    runner->time = first_byte(first_time);
-    runner->number = number = first_scheduler(run, times, first_time, run->origin + runner->time);
+    if (USUALLY(!is_alone) || !defer_choice(run, runner))
+      find_due_schedulers(run, runner, choose_again(run, runner->scheduler, runner->number));
+    runner->number = number = (runner->first + lowest_bit(runner->due)) % 32;
     runner->scheduler = &run->sm->schedulers[number];
   }
   runner->slot = run->table->choice_slots[number];
@@ -141,6 +159,7 @@ APART void complete_arrivals(const Window *window, Runner *runner) {
     last_time = min32(last_time, post_woken_warps(&run, &changed));
   }
   note_limit(&run, runner);
+  runner->due = 0;
   if (!changed) return;
   runner->number = lowest_bit(changed);
   runner->scheduler = &run.sm->schedulers[runner->number];

@@ -57,7 +57,7 @@ HOT void run_sms(Window *window, SmRun run) {
   while (end < runners + RUNNER_LIMIT && begin_next_sm(window, end)) end++;
   while (end > runners) {
     for (Runner *runner = runners; runner < end; runner++) {
-      look_ahead(turn_to(&run, runner), runner);
+      look_ahead(turn_to(&run, runner), runner, end == runners + 1);
       prefetch_step(&runner->ahead);
     }
     for (Runner *runner = runners; runner < end;)
