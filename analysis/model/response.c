@@ -137,6 +137,14 @@ static void find_chord(const Unknown *unknown, double position, size_t *from, si
   *to = knot + 1 < unknown->knot_count ? knot + 1 : knot;
 }
 
+double response_slope(const Response *response, size_t unknown, double position, size_t error) {
+  const double *knots = response->unknowns[unknown].knots;
+  size_t from, to;
+  find_chord(&response->unknowns[unknown], position, &from, &to);
+  return (response_effects(response, unknown, to)[error] - response_effects(response, unknown, from)[error]) /
+         (knots[to] - knots[from]);
+}
+
 static double *slopes_of(const Regression *regression, size_t place) {
   return regression->slopes + place * regression->response->error_count;
 }

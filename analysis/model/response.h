@@ -50,6 +50,8 @@ static inline double *response_effects(const Response *response, size_t unknown,
   return response->unknowns[unknown].effects + knot * response->error_count;
 }
 
+double response_slope(const Response *response, size_t unknown, double position, size_t error);
+
 static inline bool response_is_moved(const Response *response, const Estimate *estimate, size_t unknown) {
   return estimate->positions[unknown] != response->unknowns[unknown].home;
 }

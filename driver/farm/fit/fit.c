@@ -9,8 +9,10 @@
 static const double SAME_POSITION = 0.003;
 static const double WORTHWHILE_COST = 0.5; // a round that gains less is in vain
 static const double RESPONSE_ERROR = 0.05; // by which the response may miss, as a share of the error that it mends
+static const double NOTABLE_ERROR = 0.015;
+static const double SLACK_SHARE = 0.15, SLACK_LIMIT = 0.02; // the share is of the largest error
 static const double BARRED_COST = 1e9;
-enum { ROUND_LIMIT = 30, VAIN_ROUND_LIMIT = 3, REFRESH_LIMIT = 3 };
+enum { ROUND_LIMIT = 40, VAIN_ROUND_LIMIT = 3, REFRESH_LIMIT = 3 };
 
 typedef struct {
   Survey survey;
@@ -18,6 +20,7 @@ typedef struct {
   Site proposal;
   double *doubts; // for each measurement, the variance of the response's prediction
   size_t barred;  // an unknown that proposals leave at home, or UNKNOWN_LIMIT
+  double slack;   // a further deviation that the next proposal allows each error
   int round;
   double (*visited)[UNKNOWN_LIMIT]; // the positions of home, and of each round so far
 } Fitter;
@@ -58,11 +61,12 @@ static bool propose(Fitter *fitter) {
   Response response = survey->response;
   for (size_t i = 0; i < response.error_count; i++) {
     double doubt = RESPONSE_ERROR * survey->centre.errors[i];
-    fitter->doubts[i] = survey->noise[i] + doubt * doubt;
+    fitter->doubts[i] = survey->noise[i] + doubt * doubt + fitter->slack * fitter->slack;
   }
   Unknown unknowns[UNKNOWN_LIMIT];
   memcpy(unknowns, response.unknowns, response.unknown_count * sizeof *unknowns);
   if (fitter->barred < response.unknown_count) unknowns[fitter->barred].entry_cost = BARRED_COST;
+  fitter->slack = 0;
   response.unknowns = unknowns;
   response.noise = fitter->doubts;
   choose_site(survey, &response, survey->centre.positions, &fitter->proposal);
@@ -96,8 +100,6 @@ static bool descend(Fitter *fitter, bool *has_gained, Error *error) {
 
 static bool search(Fitter *fitter, Error *error) {
   bool has_measured = true, has_gained;
-  keep_centre(fitter);
-  memcpy(fitter->visited[0], fitter->best.positions, sizeof *fitter->visited);
   for (int refreshes = 0; has_measured; refreshes++) {
     if (!descend(fitter, &has_gained, error)) return false;
     if (refreshes == REFRESH_LIMIT || (refreshes && !has_gained)) break;
@@ -105,6 +107,21 @@ static bool search(Fitter *fitter, Error *error) {
     if (!survey_refresh(&fitter->survey, &has_measured, error)) return false;
   }
   return true;
+}
+
+// Rows that match closely can hold the unknowns in place, and make an outlier of the one row that is right. So once,
+// the others give way.
+static bool try_slack(Fitter *fitter, Error *error) {
+  const Survey *survey = &fitter->survey;
+  double largest = 0;
+  bool has_gained = false;
+  for (size_t i = 0; i < survey->response.error_count; i++)
+    largest = fmax(largest, fabs(fitter->best.errors[i]) - 2 * sqrt(survey->noise[i]));
+  if (largest < NOTABLE_ERROR) return true;
+  fitter->slack = fmin(SLACK_SHARE * largest, SLACK_LIMIT);
+  if (!descend(fitter, &has_gained, error)) return false;
+  fitter->slack = 0;
+  return !has_gained || search(fitter, error);
 }
 
 // Of two unknowns with the same effects, the one may have won only because its curve was the more exact. So if a
@@ -169,7 +186,10 @@ bool fit_run(Arena *arena, Runner *runner, const VariedSet *varied, Fit *fit, Er
                    .doubts = arena_alloc(arena, count, sizeof(double)),
                    .visited = arena_alloc(arena, ROUND_LIMIT + 1, sizeof *fitter.visited)};
   error_format(&runner->stage, "testing %zu parameters", varied->count);
-  if (!survey_start(&fitter.survey, error) || !search(&fitter, error) || !try_rivals(&fitter, error)) return false;
+  if (!survey_start(&fitter.survey, error)) return false;
+  keep_centre(&fitter);
+  memcpy(fitter.visited[0], fitter.best.positions, sizeof *fitter.visited);
+  if (!search(&fitter, error) || !try_slack(&fitter, error) || !try_rivals(&fitter, error)) return false;
   fit->errors_before = fitter.survey.base_errors;
   conclude(&fitter, fit);
   if (measured->row_count < CROSS_VALIDATED_ROWS) return true;

@@ -13,7 +13,8 @@ static const double LEAST_STEP = 0.12;              // from a later centre to it
 static const double SMALL_MOVE = 0.05;              // that leaves an unknown's curve as it is
 static const double WEAK_EFFECT = 0.02;             // at a scout, below which no other knot is simulated
 static const double NO_EFFECT = 0.001;
-static const double FAR_ERROR = 0.04;
+static const double LEAST_GAP = 0.025; // between a knot that is added and the others
+static const double FAR_ERROR = 0.025;
 static const double STALE_DRIFT = 0.05;
 static const double FAILURE = 3; // the error of a figure that a trial machine does not give
 static const double JITTERS[] = {-0.002, -0.001, 0.001, 0.002}; // of the memory's clocks, to see the noise
@@ -395,13 +396,41 @@ static bool measure_stale(Survey *survey, bool by_row, size_t *count, Error *err
   return ran;
 }
 
+// Marks the pieces that the new knot makes due, and says whether it is new.
+static bool add_remedy(Survey *survey, size_t index, double position, bool *is_due) {
+  const Unknown *unknown = &survey->response.unknowns[index];
+  size_t rows = table_of(survey)->row_count;
+  position = varied_snap(survey->varied, index, position);
+  if (unknown->knot_count == KNOT_LIMIT) return false;
+  for (size_t knot = 0; knot < unknown->knot_count; knot++)
+    if (fabs(unknown->knots[knot] - position) < LEAST_GAP) return false;
+  for (Piece piece = {index, 0}; piece.row < rows; piece.row++)
+    is_due[index * rows + piece.row] |= has_effect(survey, piece);
+  add_knot(survey, index, position);
+  return true;
+}
+
+// Takes the unknown that would have to go the least far, of those that have moved.
+static bool add_moved_remedy(Survey *survey, size_t error, bool *is_due) {
+  double steepest = 0;
+  size_t chosen = 0;
+  for (size_t i = 0; i < survey->varied->count; i++) {
+    if (survey->centre.positions[i] == survey->response.unknowns[i].home) continue;
+    double slope = response_slope(&survey->response, i, survey->centre.positions[i], error);
+    if (fabs(slope) <= fabs(steepest)) continue;
+    steepest = slope;
+    chosen = i;
+  }
+  return fabs(survey->centre.errors[error]) < FAR_STEP * fabs(steepest) &&
+         add_remedy(survey, chosen, survey->centre.positions[chosen] - survey->centre.errors[error] / steepest, is_due);
+}
+
 // Between two knots, a bottleneck may change. The straight line then says that mending one row would spoil another,
 // though it would not. So the unknowns that could best mend the rows far off get a knot where they would.
 static bool measure_remedies(Survey *survey, size_t *count, Error *error) {
   Arena scratch = arena_scratch(survey->arena);
   Response response = survey->response;
-  size_t rows = table_of(survey)->row_count;
-  bool *is_due = arena_alloc(&scratch, response.unknown_count * rows, sizeof *is_due);
+  bool *is_due = arena_alloc(&scratch, response.unknown_count * table_of(survey)->row_count, sizeof *is_due);
   bool *is_near = arena_alloc(&scratch, response.error_count, sizeof *is_near);
   for (size_t i = 0; i < response.error_count; i++)
     is_near[i] = fabs(survey->centre.errors[i]) < FAR_ERROR + 2 * sqrt(survey->noise[i]);
@@ -409,16 +438,9 @@ static bool measure_remedies(Survey *survey, size_t *count, Error *error) {
   Entrant entrants[UNKNOWN_LIMIT];
   response.is_hidden = is_near;
   size_t entrant_count = min64(response_entrants(&response, &estimate, entrants), REMEDY_LIMIT);
-  for (const Entrant *entrant = entrants; entrant < entrants + entrant_count; entrant++) {
-    const Unknown *unknown = &response.unknowns[entrant->unknown];
-    bool is_new = unknown->knot_count < KNOT_LIMIT;
-    double position = varied_snap(survey->varied, entrant->unknown, entrant->position);
-    for (size_t knot = 0; knot < unknown->knot_count; knot++)
-      is_new &= fabs(unknown->knots[knot] - position) > SMALL_MOVE;
-    for (Piece piece = {entrant->unknown, 0}; is_new && piece.row < rows; piece.row++)
-      is_due[piece.unknown * rows + piece.row] = has_effect(survey, piece);
-    if (is_new) add_knot(survey, entrant->unknown, position);
-  }
+  for (size_t i = 0; i < entrant_count; i++) add_remedy(survey, entrants[i].unknown, entrants[i].position, is_due);
+  for (size_t i = 0, added = 0; i < response.error_count && added < REMEDY_LIMIT; i++)
+    added += !is_near[i] && add_moved_remedy(survey, i, is_due);
   bool ran = measure_due(survey, is_due, count, error);
   arena_free(&scratch);
   return ran;
