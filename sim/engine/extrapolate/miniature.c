@@ -85,7 +85,7 @@ static bool keeps_sharing(const Grid *grid, uint32_t sms) {
   const Machine *machine = grid->machine;
   const Sketch *sketch = grid->sketch;
   if (!sketch->rows) return true;
-  double line_cycles = LINE_BYTES * (double)machine->sms * machine->clock_mhz / (machine->dram_gbps * 1e3);
+  double line_cycles = LINE_BYTES * (double)machine->sms / dram_bytes_per_cycle(machine);
   double l2_line_cycles = LINE_BYTES * (double)machine->sms * machine->clock_mhz /
                           ((double)machine->l2_slices * machine->l2_bytes_per_clock * machine->l2_clock_mhz);
   return matters_little(grid, rows_per_block(grid, sms * grid->resident), (double)sketch->rows / sketch->kernel.blocks,

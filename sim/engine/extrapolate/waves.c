@@ -3,17 +3,21 @@
 #include "sim/engine/extrapolate/estimate.h"
 #include <math.h>
 
-// Two stretches agree if their paces differ by this much at most, and their traffic by that share of DRAM's peak.
-static const double PACE_TOLERANCE = 0.04, TRAFFIC_TOLERANCE = 0.05;
+// Two stretches agree if their paces differ by this much, over the root of the waves in each, up to four.
+static const double PACE_TOLERANCE = 0.04;
+// The stretch in which the launch starts may agree by chance, so it must be so many times nearer.
+static const double START_STRICTNESS = 4;
+// Their traffic may differ by this share of DRAM's peak.
+static const double TRAFFIC_TOLERANCE = 0.05;
 // Their reads of L2 may differ by so many sectors per slice per cycle.
 static const double L2_TOLERANCE = 0.03;
 // Each stretch of the skipped blocks may differ from the known ones by this much, and all together by that much.
 static const double STRETCH_TOLERANCE = 0.15, SKIP_TOLERANCE = 0.04;
 // The shadow of L2 is believed if a stretch has differed from it by this much at most.
 static const double SHADOW_TOLERANCE = 0.3;
-// Where more reads than this merge, it takes stretches of so many waves to see whether they go on doing so.
-static const double MERGED_SHARE = 0.1;
-enum { DRIFT_WAVES = 3 };
+// See may_drift. It takes stretches of DRIFT_WAVES to see a drift.
+static const double MERGED_SHARE = 0.1, BUSY_LOAD = 0.7;
+enum { FEW_BLOCKS = 2, DRIFT_WAVES = 3 };
 // A block that is so many times as long as others makes no tail of its own.
 static const double EVEN_LENGTH = 1.25;
 // Fewer instructions say too little about a pace.
@@ -51,30 +55,34 @@ static double per_instruction(const Tally *tally, uint64_t count) {
 }
 
 // Reads of L2 change when blocks drift apart and merge less, often before the pace does.
-static bool have_same_pace(const Waves *waves, const Tally *a, const Tally *b) {
+static bool have_same_pace(const Machine *machine, const Tally *a, const Tally *b, double tolerance) {
   if (!a->counters.warp_instructions || !b->counters.warp_instructions) return false;
-  const Machine *machine = waves->gpu->machine;
   const Counters *x = &a->counters, *y = &b->counters;
   double pace = per_instruction(b, b->cycles);
-  double dram_peak = pace * machine->dram_gbps * 1e3 / machine->clock_mhz;
+  double dram_peak = pace * dram_bytes_per_cycle(machine);
   double l2_peak = pace * (double)machine->l2_slices;
-  return is_near(per_instruction(a, a->cycles), pace, PACE_TOLERANCE / waves->least_waves, 0) &&
+  return is_near(per_instruction(a, a->cycles), pace, tolerance, 0) &&
          is_near(per_instruction(a, x->dram_read_bytes + x->dram_write_bytes),
                  per_instruction(b, y->dram_read_bytes + y->dram_write_bytes), 0, TRAFFIC_TOLERANCE * dram_peak) &&
          is_near(per_instruction(a, x->l2_read_sectors), per_instruction(b, y->l2_read_sectors), 0,
                  L2_TOLERANCE * l2_peak);
 }
 
-// Reads merge only while blocks keep in step, and blocks drift apart over many waves. That matters if L2 could not
-// serve all the reads in the time.
-static bool rests_on_merging(const Waves *waves, const Tally *tally) {
+// Blocks that start in step drift apart over many waves, above all where an SM has few. That changes the pace if the
+// memory is busy, or would be if their reads no longer merged.
+static bool may_drift(const Waves *waves, const Tally *tally) {
+  const Gpu *gpu = waves->gpu;
   const Counters *counters = &tally->counters;
-  const L2 *l2 = &waves->gpu->crossbar.l2;
+  const L2 *l2 = &gpu->crossbar.l2;
+  double l2_load = (double)max64(tally->slices_busy, tally->half_links_busy * l2->halves) /
+                   ((double)fine(tally->cycles) * l2->halves * l2->slice_count);
+  double dram_load = (double)(counters->dram_read_bytes + counters->dram_write_bytes) /
+                     ((double)tally->cycles * dram_bytes_per_cycle(gpu->machine));
   uint64_t merged = counters->l1_miss_sectors + counters->tma_read_sectors;
   merged -= min64(merged, counters->l2_read_sectors);
   double growth = (double)merged / (double)max64(counters->l2_read_sectors + counters->l2_write_sectors, 1);
-  double busy = (double)max64(tally->slices_busy, tally->half_links_busy * l2->halves);
-  return growth > MERGED_SHARE && busy * (1 + growth) > (double)fine(tally->cycles) * l2->halves * l2->slice_count;
+  return (gpu->queues->launch.occupancy.blocks <= FEW_BLOCKS && fmax(l2_load, dram_load) > BUSY_LOAD) ||
+         (growth > MERGED_SHARE && l2_load * (1 + growth) > 1);
 }
 
 // Spans that hold whole replicas have the same work wherever they start.
@@ -159,13 +167,21 @@ static void skip(Waves *waves, const Stretch *known, uint32_t first, uint32_t en
   waves->reading_count = 0;
 }
 
+static bool is_steady(const Waves *waves, size_t steps, bool is_settled) {
+  Tally earlier = tally_between(waves, 2 * steps, steps);
+  Tally later = tally_between(waves, steps, 0);
+  double length = (double)steps * waves->step / waves->wave;
+  double tolerance = PACE_TOLERANCE / sqrt(fmin(length, DRIFT_WAVES + 1) * waves->least_waves);
+  if (!is_settled && !waves->first_run) tolerance /= START_STRICTNESS;
+  return have_same_pace(waves->gpu->machine, &earlier, &later, tolerance) &&
+         (length >= DRIFT_WAVES || !may_drift(waves, &later));
+}
+
 // Whole waves are skipped, so that the last one is as full as it would have been.
 static bool try_to_skip(Waves *waves, size_t steps) {
   if (2 * steps >= min64(waves->reading_count, READING_LIMIT)) return false;
-  Tally earlier = tally_between(waves, 2 * steps, steps), later = tally_between(waves, steps, 0);
-  if (!have_same_pace(waves, &earlier, &later)) return false;
-  if (steps * waves->step < (size_t)DRIFT_WAVES * waves->wave && rests_on_merging(waves, &later)) return false;
-  bool is_settled = 2 * steps + 1 < waves->reading_count;
+  bool is_settled = 2 * steps + 1 < waves->reading_count; // neither stretch is the first since the start or a skip
+  if (!is_steady(waves, steps, is_settled)) return false;
   Stretch known = last_stretch(waves, is_settled ? 2 * steps : steps);
   uint32_t first = waves->gpu->queues->next_block;
   uint32_t blocks = waves->survey->blocks;

@@ -21,7 +21,7 @@ bool work_is_alike(const Work *a, const Work *b, double tolerance) {
 bool work_has_like_traffic(const Machine *machine, const Work *known, double cycles, const Work *other,
                            double tolerance) {
   double times = known->of[WORK_INSTRUCTIONS] / other->of[WORK_INSTRUCTIONS];
-  double peak_sectors = cycles * machine->dram_gbps * 1e3 / machine->clock_mhz / SECTOR_BYTES;
+  double peak_sectors = cycles * dram_bytes_per_cycle(machine) / SECTOR_BYTES;
   return is_near(known->of[WORK_MISSES], times * other->of[WORK_MISSES], tolerance,
                  RARE_MISSES * known->of[WORK_SECTORS]) &&
          is_near(known->of[WORK_WRITE_BACKS], times * other->of[WORK_WRITE_BACKS], 0, tolerance * peak_sectors);

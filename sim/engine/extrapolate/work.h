@@ -44,6 +44,10 @@ static inline bool is_near(double a, double b, double tolerance, double slack) {
   return a > b ? a - b <= tolerance * a + slack : b - a <= tolerance * b + slack;
 }
 
+static inline double dram_bytes_per_cycle(const Machine *machine) {
+  return machine->dram_gbps * 1e3 / machine->clock_mhz;
+}
+
 // Whether the two ask the same of an SM per instruction, to within `tolerance`.
 bool work_is_alike(const Work *a, const Work *b, double tolerance);
 // Whether `other` asks the same of DRAM per instruction as `known`, which took so many cycles.
