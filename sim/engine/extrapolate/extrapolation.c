@@ -150,7 +150,8 @@ bool extrapolation_begin_launch(Extrapolation *extrapolation, size_t number) {
   extrapolation->survey.is_last = number + 1 == program->count && extrapolation->runs > (uint64_t)whole->warmup;
   Work work = chronicle_add(&extrapolation->chronicle, kernel, blocks, wave).work;
   Sketch *sketch = sketchbook_find(&extrapolation->book, kernel);
-  uint32_t least_samples = sketch->rows && sketch->data == extrapolation->last_data ? 2 : 1; // to see if L1 warms up
+  uint32_t least_samples =
+      sketch->footprint && sketch->data == extrapolation->last_data ? 2 : 1; // to see if L1 warms up
   LaunchKind *kind = samples_find_kind(&extrapolation->samples, key_of(extrapolation, sketch), &work, sketch->crowd);
   bool is_simulated = !samples_suffice(kind, least_samples) || gpu_is_stopped(extrapolation->gpu);
   extrapolation->present = (Present){.number = number,

@@ -1,7 +1,7 @@
-// A set of lines or of DRAM rows, as a bit for each in words of neighbours.
+// A set of lines, as a bit for each in words of neighbours.
 #pragma once
-#include "sim/base/bits.h"
 #include "sim/base/map.h"
+#include "sim/engine/memory/dram.h"
 
 typedef struct {
   Arena *arena;
@@ -9,8 +9,13 @@ typedef struct {
   uint64_t count;
 } Footprint;
 
-static inline void footprint_add(Footprint *footprint, uint64_t number) {
-  uint64_t *word = map_slot(footprint->arena, &footprint->words, number / 64);
-  footprint->count += !(*word >> number % 64 & 1);
-  *word |= 1ULL << number % 64;
+// Adds the aligned run of so many lines that holds this one. `run` is a small power of two.
+static inline void footprint_add(Footprint *footprint, Line line, uint32_t run) {
+  uint64_t *word = map_slot(footprint->arena, &footprint->words, line / 64);
+  uint64_t added = ((1ULL << run) - 1) << (line % 64 / run * run) & ~*word;
+  footprint->count += added ? count_bits(added) : 0;
+  *word |= added;
 }
+
+// In DRAM, reads gain from others in the same row, and so a read counts for all of it.
+static inline uint32_t footprint_dram_run(bool is_read) { return is_read ? DRAM_ROW_LINES : 1; }

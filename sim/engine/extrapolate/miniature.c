@@ -11,6 +11,8 @@ enum { SMALLEST_PART = 16, LEAST_SMS = 4 };
 static const double WORK_TOLERANCE = 0.02;
 // What it does to the sharing of data may change the traffic by this share, or else by that share of the time.
 static const double SHARING_TOLERANCE = 0.15, TIME_TOLERANCE = 0.05;
+// The new lines of one wave may differ from their mean by this share of it, and of the time.
+static const double WAVE_TOLERANCE = 0.2;
 // The longest block and the most crowded line may each take this share of the time.
 static const double TAIL_SHARE = 0.1, CROWD_SHARE = 0.3;
 enum { TRIALS = 4 }; // places in the grid at which sharing is measured
@@ -30,15 +32,15 @@ static uint32_t share_of(uint64_t count, uint32_t sms, const Machine *whole) {
 
 typedef struct {
   Footprint footprint;
-  uint32_t shift; // from lines to what is counted
+  bool is_of_dram;
   Line offset;
 } Census;
 
 static void take_uses(void *context, const LineUse *uses, size_t count) {
   Census *census = context;
   for (size_t i = 0; i < count; i++)
-    if (!i || uses[i].line >> census->shift != uses[i - 1].line >> census->shift)
-      footprint_add(&census->footprint, (census->offset + uses[i].line) >> census->shift);
+    footprint_add(&census->footprint, census->offset + uses[i].line,
+                  footprint_dram_run(census->is_of_dram && uses[i].action != ACTION_STORE));
 }
 
 static void count_block(const Grid *grid, Census *census, uint32_t block) {
@@ -51,11 +53,11 @@ static uint32_t start_of_trial(const Grid *grid, uint32_t trial, uint32_t trials
   return (uint32_t)((uint64_t)grid->sketch->kernel.blocks * trial / trials);
 }
 
-// The rows of DRAM per block, among so many blocks that run together.
-static double rows_per_block(const Grid *grid, uint32_t together) {
+// The footprint in DRAM per block, among so many blocks that run together.
+static double dram_lines_per_block(const Grid *grid, uint32_t together) {
   const Sketch *sketch = grid->sketch;
-  if (together >= sketch->kernel.blocks) return (double)sketch->rows / sketch->kernel.blocks;
-  Census census = {.footprint.arena = grid->scratch, .shift = highest_bit(DRAM_ROW_LINES)};
+  if (together >= sketch->kernel.blocks) return (double)sketch->footprint / sketch->kernel.blocks;
+  Census census = {.footprint.arena = grid->scratch, .is_of_dram = true};
   uint32_t first = (sketch->kernel.blocks - together) / 2;
   for (uint32_t block = first; block < first + together; block++) count_block(grid, &census, block);
   arena_free(grid->scratch);
@@ -81,31 +83,53 @@ static bool matters_little(const Grid *grid, double a, double b, double cycles) 
   return is_near(a, b, SHARING_TOLERANCE, 0) || fabs(a - b) * cycles <= TIME_TOLERANCE * grid->least_cycles;
 }
 
+// For which a line takes one SM's share of DRAM.
+static double dram_line_cycles(const Machine *machine) {
+  return LINE_BYTES * (double)machine->sms / dram_bytes_per_cycle(machine);
+}
+
 static bool keeps_sharing(const Grid *grid, uint32_t sms) {
   const Machine *machine = grid->machine;
   const Sketch *sketch = grid->sketch;
-  if (!sketch->rows) return true;
-  double line_cycles = LINE_BYTES * (double)machine->sms / dram_bytes_per_cycle(machine);
+  if (!sketch->footprint) return true;
   double l2_line_cycles = LINE_BYTES * (double)machine->sms * machine->clock_mhz /
                           ((double)machine->l2_slices * machine->l2_bytes_per_clock * machine->l2_clock_mhz);
-  return matters_little(grid, rows_per_block(grid, sms * grid->resident), (double)sketch->rows / sketch->kernel.blocks,
-                        DRAM_ROW_LINES * line_cycles) &&
+  return matters_little(grid, dram_lines_per_block(grid, sms * grid->resident),
+                        (double)sketch->footprint / sketch->kernel.blocks, dram_line_cycles(machine)) &&
          matters_little(grid, lines_per_block(grid, sms), lines_per_block(grid, (uint32_t)machine->sms),
                         l2_line_cycles);
 }
 
-// Whether the first so many blocks are like the others: all of them, or each as many if they are less than a grid.
+static Segment join_segments(const Sketch *sketch, uint32_t first, uint32_t count) {
+  Segment joined = {0};
+  for (const Segment *segment = sketch->segments + first; count--; segment++) {
+    work_add(&joined.work, &segment->work, 1);
+    joined.new_lines += segment->new_lines;
+  }
+  return joined;
+}
+
+// Whether the first so many blocks of the launch have the work of all.
 static bool is_typical(const Sketch *sketch, uint32_t blocks) {
   uint32_t grids = blocks / sketch->kernel.blocks;
-  uint32_t segments = (uint32_t)divide_up(blocks % sketch->kernel.blocks, sketch->segment_blocks);
-  Work work = {0};
+  Work work =
+      join_segments(sketch, 0, (uint32_t)divide_up(blocks % sketch->kernel.blocks, sketch->segment_blocks)).work;
   work_add(&work, &sketch->work, grids);
-  for (uint32_t i = 0; i < segments; i++) work_add(&work, &sketch->segments[i].work, 1);
-  if (!work_is_alike(&work, &sketch->work, WORK_TOLERANCE)) return false;
-  for (uint32_t first = segments; !grids && first + segments <= sketch->segment_count; first += segments) {
-    Work part = {0};
-    for (uint32_t i = first; i < first + segments; i++) work_add(&part, &sketch->segments[i].work, 1);
-    if (!work_is_alike(&work, &part, SHARING_TOLERANCE)) return false;
+  return work_is_alike(&work, &sketch->work, WORK_TOLERANCE);
+}
+
+// Whether each of a miniature's waves is like the whole grid. Parts that differ would overlap on the whole GPU.
+static bool has_like_waves(const Grid *grid, uint32_t sms) {
+  const Sketch *sketch = grid->sketch;
+  uint32_t count = (uint32_t)divide_up(sms * (uint64_t)grid->resident, sketch->segment_blocks);
+  double mean_lines = (double)sketch->footprint / sketch->kernel.blocks;
+  for (uint32_t first = 0; first + count <= sketch->segment_count; first += count) {
+    Segment wave = join_segments(sketch, first, count);
+    double lines = (double)wave.new_lines / wave.work.of[WORK_BLOCKS];
+    if (!work_is_alike(&wave.work, &sketch->work, SHARING_TOLERANCE) ||
+        !is_near(lines, mean_lines, WAVE_TOLERANCE,
+                 WAVE_TOLERANCE * grid->least_cycles / dram_line_cycles(grid->machine)))
+      return false;
   }
   return true;
 }
@@ -123,8 +147,8 @@ static double least_cycles(const SmConfig *config, const Sketch *sketch) {
   tally.sm_cycles = 1;
   tally.data_path_busy = (Fine)sketch->work.of[WORK_WAVEFRONTS] * config->ldst.bank_time;
   tally.cycles = 1;
-  tally.counters.dram_read_bytes = min64(sketch->sectors, sketch->rows * DRAM_ROW_LINES * LINE_SECTORS) * SECTOR_BYTES *
-                                   (uint64_t)config->machine->sms;
+  tally.counters.dram_read_bytes =
+      min64(sketch->sectors, sketch->footprint * LINE_SECTORS) * SECTOR_BYTES * (uint64_t)config->machine->sms;
   return totals_highest_load(&tally, config, &(L2){0}) / sketch->kernel.blocks;
 }
 
@@ -141,7 +165,7 @@ static bool suits(const Grid *grid, uint32_t sms) {
   // Replicas that run together crowd lines of their own.
   double grid_cycles = grid->least_cycles * fmax(grid->resident, sketch->kernel.blocks / (double)machine->sms);
   return work_unevenness(&sketch->work) <= TAIL_SHARE * waves && sketch->crowd <= CROWD_SHARE * grid_cycles &&
-         is_typical(sketch, share_of(blocks, sms, machine)) && keeps_sharing(grid, sms);
+         is_typical(sketch, share_of(blocks, sms, machine)) && has_like_waves(grid, sms) && keeps_sharing(grid, sms);
 }
 
 // A part of one grid need not hold the data that the same part of another has left in L2.
@@ -217,7 +241,7 @@ uint32_t miniature_blocks(const Machine *whole, const Machine *miniature, const 
 static void add_misses_of_whole(const Machine *whole, const Machine *miniature, Sketchbook *book, Sketch *sketch,
                                 Tally *tally) {
   Counters *counters = &tally->counters;
-  if (!sketch->rows) return;
+  if (!sketch->footprint) return;
   if (sketch->l1_ratio == 0) {
     Grid grid = grid_of(whole, book, sketch);
     sketch->l1_ratio = fmax(lines_per_block(&grid, (uint32_t)whole->sms), 1) /

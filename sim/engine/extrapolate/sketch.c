@@ -11,7 +11,7 @@ enum { SEGMENT_LIMIT = 4096, TOUCH_LIMIT = 2 << 20, BOOK_BYTE_LIMIT = 32 << 20, 
 typedef struct {
   Sketch *sketch;
   const Machine *machine;
-  Footprint rows;
+  Footprint footprint;
   double *clocks; // that L2 spends on the lines of each bucket
 } Draft;
 
@@ -26,13 +26,12 @@ static void take_uses(void *context, const LineUse *uses, size_t count) {
 
 static void note_touches(Draft *draft, size_t first) {
   Sketch *sketch = draft->sketch;
-  Line last_row = UINT64_MAX;
   for (size_t i = first; i < sketch->list.touches.count; i++) {
     Touch touch = sketch->list.touches.items[i];
     Line line = touch.line;
     sketch->sectors += count_sectors(touch.read) + count_sectors(touch.written);
     sketch->data += mix64(line);
-    if (line / DRAM_ROW_LINES != last_row) footprint_add(&draft->rows, last_row = line / DRAM_ROW_LINES);
+    footprint_add(&draft->footprint, line, footprint_dram_run(touch.read));
   }
 }
 
@@ -58,6 +57,8 @@ static void add_segment(Draft *draft, uint32_t number) {
   segment->touch_end = sketch->list.touches.count;
   work_add(&sketch->work, &segment->work, 1);
   note_touches(draft, first);
+  segment->new_lines = draft->footprint.count - sketch->footprint;
+  sketch->footprint = draft->footprint.count;
 }
 
 // A crowded line shows as a bucket that stands above the others.
@@ -112,7 +113,6 @@ static void draw(Sketch *sketch, const Sketchbook *book) {
   sketch->keeps_touches = true;
   Draft draft = {sketch, machine, {.arena = arena}, arena_alloc(arena, CROWD_BUCKETS, sizeof(double))};
   for (uint32_t i = 0; i < sketch->segment_count; i++) add_segment(&draft, i);
-  sketch->rows = draft.rows.count;
   sketch->crowd = find_crowd(&draft);
   count_fixed(sketch, machine);
 }

@@ -14,7 +14,7 @@ static const double L2_TOLERANCE = 0.03;
 // Each stretch of the skipped blocks may differ from the known ones by this much, and all together by that much.
 static const double STRETCH_TOLERANCE = 0.15, SKIP_TOLERANCE = 0.04;
 // The shadow of L2 is believed if a stretch has differed from it by this much at most.
-static const double SHADOW_TOLERANCE = 0.3;
+static const double SHADOW_TOLERANCE = 0.15;
 // See may_drift. It takes stretches of DRIFT_WAVES to see a drift.
 static const double MERGED_SHARE = 0.1, BUSY_LOAD = 0.7;
 enum { FEW_BLOCKS = 2, DRIFT_WAVES = 3 };

@@ -152,6 +152,21 @@ static void blocks_that_share_data_keep_the_whole_gpu(void **state) {
   assert_near(predicted.result.counters.dram_read_bytes, 8192 * SECTOR_BYTES, 0.05);
 }
 
+static void a_grid_whose_parts_differ_keeps_the_whole_gpu(void **state) {
+  (void)state;
+  Arena texts = {0};
+  // Half of the blocks read one line over and over, and the others stream. In the replicas, the halves overlap.
+  const char *code =
+      "global float z[1 << 24]\nfor i < 32 {\na = load z[(block < HALF ? 0 : block * 2048 + 64 * i) + thread]\n"
+      "a = fp32 a\n}";
+  const char *settings = "sms=64 blocks_per_sm=1 dram_gbps=512 dram_channels=16";
+  compare(kernel_of("blocks = 2048, warps = 2", arena_printf(&texts, "const HALF = 1024\n%s", code)), 1, settings,
+          0.03);
+  compare(kernel_of("blocks = 64, warps = 2", arena_printf(&texts, "const HALF = 32\n%s", code)), 1,
+          arena_printf(&texts, "%s grid_scale=32", settings), 0.03);
+  arena_free(&texts);
+}
+
 // Launches of one code, each on the 256 KiB of its own number. They all have one name.
 static const Kernel *readers(size_t count, uint32_t (*buffer)(uint32_t launch)) {
   static Kernel launches[LAUNCH_LIMIT];
@@ -274,6 +289,7 @@ int main(void) {
                                      cmocka_unit_test(conflicts_that_begin_late_are_noticed),
                                      cmocka_unit_test(write_backs_that_begin_late_are_noticed),
                                      cmocka_unit_test(blocks_that_share_data_keep_the_whole_gpu),
+                                     cmocka_unit_test(a_grid_whose_parts_differ_keeps_the_whole_gpu),
                                      cmocka_unit_test(launches_on_other_addresses_are_of_one_kind),
                                      cmocka_unit_test(launches_that_find_their_data_in_l2_are_of_another),
                                      cmocka_unit_test(a_period_that_breaks_leaves_the_caches_as_they_would_be),
