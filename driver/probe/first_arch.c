@@ -33,6 +33,7 @@ static void print_sms(FILE *out, const Arch *base, const Device *device, const C
   print_value(out, "sms", device->sms, "device");
   print_value(out, "clock_mhz", cases->clock_mhz, "device: cycles counted against its timer");
   print_value(out, "reference_clock_mhz", cases->clock_mhz, "device: the clock of the measurements");
+  print_value(out, "launch_latency", 0, "device: the measurements leave it out");
   print_value(out, "threads_per_sm", device->threads_per_sm, "device");
   print_value(out, "blocks_per_sm", device->blocks_per_sm, "device");
   print_value(out, "registers_per_sm", device->registers_per_sm, "device");

@@ -106,6 +106,7 @@ class Probe(Case):
             "sms": "4 # device",
             "clock_mhz": "1501 # device: cycles counted against its timer",
             "reference_clock_mhz": "1501 # device: the clock of the measurements",
+            "launch_latency": "0 # device: the measurements leave it out",
             "threads_per_sm": "1024 # device",
             "blocks_per_sm": "16 # device",
             "registers_per_sm": "65536 # device",
@@ -125,6 +126,12 @@ class Probe(Case):
             self.warpfarm("probe", "-o", base)
             self.assertEqual((self.arch(base)["base"], self.arch(base)["aliases"]), (base, f"[sm_{sm}]"))
             self.warpfarm("sim", "chain", "--arch", f"{base}/arch.yaml")
+
+    def test_the_name_decides_within_a_generation(self):
+        for base in ("h100", "h200"):
+            self.gpu(name=f"NVIDIA {base.upper()} NVL", sm=90, sms=132, l2_bytes=60 << 20, free_mib=9000)
+            self.warpfarm("probe", "-o", base)
+            self.assertEqual(self.arch(base)["base"], base)
 
     def test_a_peak_below_the_measured_rate_is_not_believed(self):
         self.gpu(memory_khz=0, memory_pins=0)

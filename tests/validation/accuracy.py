@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Simulates every measurement of the H100 on the arch `h100`, and compares.
+"""Simulates every measurement of the H100 on the arch `h100`, and some of the H200 on `h200`, and compares.
 
 Fails if a mean error passes its target or is worse than the one recorded in accuracy.csv, or if a trace has unmodelled
 instructions. With --write it first records the new errors, and remakes the figures of docs/model/accuracy.md and

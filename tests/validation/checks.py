@@ -11,7 +11,7 @@ DATA = Path(__file__).resolve().parent
 
 Row = dict[str, str]
 
-H200 = {"dram_gbps": "4814", "l2_kib": "61440", "l2_slices": "96"}  # what differs from the H100
+H200 = {"arch": "h200"}  # for a point, whose arch is otherwise h100
 
 
 @dataclass

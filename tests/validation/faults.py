@@ -12,21 +12,20 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from checks import DATA, H200, Row, read
+from checks import DATA, Row, read
 from pages import ACCURACY_PAGE, rewrite, table
 
 TOLERANCE = 0.2
 MEASURED = DATA / "faults/measured-h200.csv"  # what faults/measure.sh printed on an H200
 
 
-def profile(program: Path, source: Path, mended: int, settings: Row) -> Any:
-    command = [str(program), "sim", str(source), "-D", f"MENDED={mended}", "--json", "--profile"]
-    command += [f"--set={name}={value}" for name, value in settings.items()]
+def profile(program: Path, source: Path, mended: int, arch: str) -> Any:
+    command = [str(program), "sim", str(source), "--arch", arch, "-D", f"MENDED={mended}", "--json", "--profile"]
     return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def against_card(program: Path, source: Path, measured: Row) -> list[str]:
-    predicted = next(each for each in profile(program, source, 0, H200)["findings"] if each["kind"] == source.stem)
+    predicted = next(each for each in profile(program, source, 0, "h200")["findings"] if each["kind"] == source.stem)
     gain = float(measured["active_cycles"]) / float(measured["mended_active_cycles"])
     return [f"{predicted['gain']:.2f}", f"{gain:.2f}", f"{predicted['gain'] / gain - 1:+z.0%}"]
 
@@ -40,7 +39,7 @@ def main() -> None:
     measured = {row["fault"]: row for row in read(MEASURED)}
     rows, complaints = [], []
     for source in sorted((DATA / "faults").glob("*.cu")):
-        slow, fast = (profile(program, source, mended, {}) for mended in (0, 1))
+        slow, fast = (profile(program, source, mended, "h100") for mended in (0, 1))
         if [finding["kind"] for finding in slow["findings"][:1]] != [source.stem] or fast["findings"]:
             complaints.append(f"{source.stem}: the findings are {slow['findings']}, and mended {fast['findings']}")
             continue

@@ -14,7 +14,7 @@ from pages import ACCURACY_PAGE, rewrite, table
 OWN = DATA / "hopper_kernels"
 LAYER = "applications/transformer_layer"
 LIBRARY_FILES = ("kernels.csv", "kernels-h200.csv", "scaling.csv", "launches.csv", "kernels", LAYER)
-# A fence decides this kernel's time. The H200's is quicker than the H100's, which the parameters above do not say.
+# A fence decides this kernel's time. The H200's is quicker than the H100's, and `probe` does not measure it.
 NOT_ON_H200 = "cluster_normalise"
 
 

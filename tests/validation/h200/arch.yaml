@@ -4,8 +4,9 @@ title: 'NVIDIA H200'
 aliases: [sm_90]
 
 sms: 132                      # device
-clock_mhz: 1977               # device: cycles counted against its timer
-reference_clock_mhz: 1977     # device: the clock of the measurements
+clock_mhz: 1974               # device: cycles counted against its timer
+reference_clock_mhz: 1974     # device: the clock of the measurements
+launch_latency: 0             # device: the measurements leave it out
 threads_per_sm: 2048          # device
 blocks_per_sm: 32             # device
 registers_per_sm: 65536       # device
