@@ -315,7 +315,8 @@ static uint64_t count_wanted(const Pool *pool, Appetite appetite, uint64_t queue
 // be.
 static uint64_t count_queued_simulations(const Pool *pool) {
   uint64_t batch = pool->simulations.batch;
-  return batch > 1 ? divide_up(pool->queued * batch, max64(batch, pool->points.batch)) : pool->queued;
+  if (batch <= 1 || pool->points.batch <= batch) return pool->queued;
+  return divide_up(pool->queued * batch, pool->points.batch);
 }
 
 Demand pool_collect(Pool *pool, Bytes *records) {

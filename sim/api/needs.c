@@ -77,7 +77,7 @@ Needs needs_of(Arena *arena, const Program *program) {
                          kernel->shared_bytes, kernel->cluster_size, traits_of_launch(kernel, &needs.classes)};
     needs.traits |= shape.traits;
     uint64_t *place = program->count > 1 ? map_slot(arena, &places, XXH3_64bits(&shape, sizeof shape)) : &(uint64_t){0};
-    if (*place && !memcmp(&shapes.items[*place - 1], &shape, sizeof shape)) continue;
+    if (shapes.items && *place && !memcmp(&shapes.items[*place - 1], &shape, sizeof shape)) continue;
     *VECTOR_ADD(arena, shapes, 1) = shape;
     *place = shapes.count;
   }

@@ -4,12 +4,13 @@
 
 #include "sim/base/bits.h"
 
-static const size_t BYTES_PER_THREAD = 64 << 20;
+// The first is for workloads of many launches. At the second, the map is about to double.
+enum { BYTES_PER_THREAD = 48 << 20, SIMULATIONS_PER_THREAD = (1 << 18) - 1 };
 
 // What stands before this in a Result is its status and its message.
 #define FIGURES_OFFSET offsetof(Result, cycles)
 
-void memo_start(Memo *memo, uint32_t threads) { *memo = (Memo){.limit_bytes = threads * BYTES_PER_THREAD}; }
+void memo_start(Memo *memo, uint32_t threads) { *memo = (Memo){.threads = threads}; }
 
 static void forget(Memo *memo) {
   arena_free(&memo->arena);
@@ -88,7 +89,8 @@ static void add_figures(Bytes *records, Result result) {
 void memo_store(Memo *memo, SimulationKey key, const Outcome *outcome) {
   const Result *result = &outcome->result;
   Bytes *records = &memo->records;
-  if (records->size > memo->limit_bytes) forget(memo);
+  if (records->size > memo->threads * BYTES_PER_THREAD || memo->places.count >= memo->threads * SIMULATIONS_PER_THREAD)
+    forget(memo);
   NewRecord record = {memo, key.low, records->size};
   bytes_add_number(records, key.high);
   bytes_add_number(records, result->status);

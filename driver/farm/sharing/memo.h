@@ -7,7 +7,7 @@
 
 // Start from memo_start.
 typedef struct {
-  size_t limit_bytes;
+  size_t threads; // with which its limits grow
   Arena arena;
   Map places; // by the low half of a key, 1 + where its record starts
   Bytes records;

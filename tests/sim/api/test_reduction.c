@@ -125,29 +125,32 @@ static const char *compare_outcomes(const Outcome *own, const Outcome *adopted) 
   return memcmp(own->parts, adopted->parts, own->built.launches * sizeof(Part)) != 0 ? "a part" : NULL;
 }
 
-// What the twin gets wrong if it adopts the point's simulation, or NULL.
-static const char *find_difference(const Point *point, const Point *twin) {
-  Outcome first, own, adopted;
+static void run(const Point *point, Outcome *outcome) {
   Error error;
-  assert_true(point_run(point, NULL, &first, &error));
-  assert_true(point_run(twin, NULL, &own, &error));
+  assert_true(point_run(point, NULL, outcome, &error));
+}
+
+// What the twin gets wrong if it adopts the first point's simulation, or NULL.
+static const char *find_difference(const Outcome *first, const Point *twin) {
+  Outcome own, adopted;
+  Error error;
+  run(twin, &own);
   assert_true(outcome_build(twin, NULL, &adopted, &error));
-  adopted.result = first.result;
-  memcpy(adopted.parts, first.parts, first.built.launches * sizeof(Part));
+  adopted.result = first->result;
+  memcpy(adopted.parts, first->parts, first->built.launches * sizeof(Part));
   outcome_adopt(&adopted);
   const char *difference = compare_outcomes(&own, &adopted);
-  outcome_free(&first);
   outcome_free(&own);
   outcome_free(&adopted);
   return difference;
 }
 
 // Names the parameter that does it alone, if there is one.
-static const char *find_culprit(const Point *point, const Point *twin) {
+static const char *find_culprit(const Outcome *first, const Point *twin) {
   for (const Param *param = machine_params; param < machine_params + machine_param_count; param++) {
-    Point changed = *point;
+    Point changed = *first->point;
     machine_assign(&changed.machine, param, machine_get(&twin->machine, param));
-    if (find_difference(point, &changed)) return param->name;
+    if (find_difference(first, &changed)) return param->name;
   }
   return "several parameters";
 }
@@ -155,10 +158,13 @@ static const char *find_culprit(const Point *point, const Point *twin) {
 static void check_twin(Case *drawn, uint64_t seed, uint64_t *changes) {
   Point twin;
   make_twin(drawn, &twin, changes);
-  const char *difference = find_difference(&drawn->point, &twin);
+  Outcome first;
+  run(&drawn->point, &first);
+  const char *difference = find_difference(&first, &twin);
   if (difference)
     fail_msg("seed %llu: %s differs, through %s; are its traits in params.def right?", (unsigned long long)seed,
-             difference, find_culprit(&drawn->point, &twin));
+             difference, find_culprit(&first, &twin));
+  outcome_free(&first);
   free_case(drawn);
 }
 
@@ -182,25 +188,30 @@ static void points_with_one_key_have_one_simulation(void **state) {
 }
 
 // As if its row said that it is a price.
-static bool is_caught_if_ignored(const Param *param) {
-  const char *difference = NULL;
-  for (uint64_t seed = 0; seed < MOST_SEEDS_TO_CATCH && !difference; seed++) {
-    Case drawn;
-    draw_case(&drawn, seed);
-    Point twin = drawn.point;
-    machine_assign(&twin.machine, param, machine_get(&drawn.other, param));
-    if (reduce(&drawn.reducer, &drawn.point).runs && !have_one_key(&drawn.reducer, &drawn.point, &twin))
-      difference = find_difference(&drawn.point, &twin);
-    free_case(&drawn);
-  }
-  return difference;
+static bool is_caught_if_ignored(Case *drawn, const Outcome *first, const Param *param) {
+  Point twin = drawn->point;
+  machine_assign(&twin.machine, param, machine_get(&drawn->other, param));
+  return !have_one_key(&drawn->reducer, &drawn->point, &twin) && find_difference(first, &twin);
 }
 
 static void a_wrongly_marked_row_would_be_caught(void **state) {
   (void)state;
+  const Param **left = test_calloc(machine_param_count, sizeof(const Param *));
+  size_t count = 0;
   for (const Param *param = machine_params; param < machine_params + machine_param_count; param++)
-    if (param->traits && param->traits != IF_NEVER && !is_caught_if_ignored(param))
-      fail_msg("no seed shows an effect of %s", param->name);
+    if (param->traits && param->traits != IF_NEVER) left[count++] = param;
+  for (uint64_t seed = 0; seed < MOST_SEEDS_TO_CATCH && count; seed++) {
+    Case drawn;
+    Outcome first;
+    draw_case(&drawn, seed);
+    run(&drawn.point, &first);
+    for (size_t i = count; first.result.status == STATUS_OK && i--;)
+      if (is_caught_if_ignored(&drawn, &first, left[i])) left[i] = left[--count];
+    outcome_free(&first);
+    free_case(&drawn);
+  }
+  if (count) fail_msg("no seed shows an effect of %s", left[0]->name);
+  test_free(left);
 }
 
 static bool shares(const char *kernel, const char *name, const char *first, const char *second) {
