@@ -150,10 +150,9 @@ bool extrapolation_begin_launch(Extrapolation *extrapolation, size_t number) {
   extrapolation->survey.is_last = number + 1 == program->count && extrapolation->runs > (uint64_t)whole->warmup;
   Work work = chronicle_add(&extrapolation->chronicle, kernel, blocks, wave).work;
   Sketch *sketch = sketchbook_find(&extrapolation->book, kernel);
-  uint32_t least_samples =
-      sketch->footprint && sketch->data == extrapolation->last_data ? 2 : 1; // to see if L1 warms up
+  bool may_warm_l1 = sketch->footprint && sketch->data == extrapolation->last_data; // which two samples will show
   LaunchKind *kind = samples_find_kind(&extrapolation->samples, key_of(extrapolation, sketch), &work, sketch->crowd);
-  bool is_simulated = !samples_suffice(kind, least_samples) || gpu_is_stopped(extrapolation->gpu);
+  bool is_simulated = !samples_suffice(kind, 1 + may_warm_l1) || gpu_is_stopped(extrapolation->gpu);
   extrapolation->present = (Present){.number = number,
                                      .sketch = sketch,
                                      .occupancy = occupancy_of(whole, kernel),
@@ -165,14 +164,28 @@ bool extrapolation_begin_launch(Extrapolation *extrapolation, size_t number) {
 }
 
 // What the launch has counted on the simulated machine, with its skipped waves.
-static Tally take_sample(Extrapolation *extrapolation, Part *part) {
+static Tally take_sample(Extrapolation *extrapolation, const Part *part) {
   const Present *present = &extrapolation->present;
-  const Tally *skipped = &extrapolation->waves.skipped;
   Tally after = totals_read(extrapolation->gpu, extrapolation->gpu->now);
   Tally tally = estimate_between(&present->before, &after);
-  estimate_add(&tally, skipped);
-  samples_add(present->kind, &present->work, &tally, part);
+  Cycle hidden_active = part->active_cycles - min64(tally.active_cycles, part->active_cycles);
+  estimate_add(&tally, &extrapolation->waves.skipped);
+  samples_add(present->kind, &present->work, &tally);
+  present->kind->hidden_active = hidden_active;
+  present->kind->sms_used = is_miniature(extrapolation) ? (uint32_t)extrapolation->whole->sms : part->sms_used;
   return tally;
+}
+
+// From a tally of the simulated machine, of which some is predicted, to one of the whole machine that adds up.
+static void complete(Extrapolation *extrapolation, const Kernel *kernel, Tally *tally) {
+  const Present *present = &extrapolation->present;
+  const Machine *whole = extrapolation->whole;
+  if (is_miniature(extrapolation))
+    *tally = miniature_enlarge(whole, &extrapolation->machine, &extrapolation->book, present->sketch, tally);
+  estimate_take_fixed(tally, &present->sketch->fixed, (uint64_t)whole->grid_scale);
+  estimate_reconcile(tally, &extrapolation->config, &extrapolation->l2);
+  uint64_t resident_warps = min64(present->occupancy.blocks, launch_blocks(whole, kernel)) * kernel->warps;
+  tally->counters.warp_cycles = min64(tally->counters.warp_cycles, tally->sm_cycles * resident_warps);
 }
 
 static void note_longest(Extrapolation *extrapolation, const Kernel *kernel, Cycle cycles, Result *result) {
@@ -193,24 +206,15 @@ bool extrapolation_end_launch(Extrapolation *extrapolation, Part *part) {
   uint64_t simulated = part->warp_instructions;
   Tally tally =
       present->is_simulated ? take_sample(extrapolation, part) : samples_predict(present->kind, &present->work);
-  const Part *sample = &present->kind->part;
-  if (is_miniature(extrapolation))
-    tally = miniature_enlarge(whole, &extrapolation->machine, &extrapolation->book, present->sketch, &tally);
   uint64_t predicted = present->sketch->fixed.counters.warp_instructions * (uint64_t)whole->grid_scale - simulated;
-  if (predicted) {
-    estimate_take_fixed(&tally, &present->sketch->fixed, (uint64_t)whole->grid_scale);
-    estimate_reconcile(&tally, &extrapolation->config, &extrapolation->l2);
-    uint64_t resident = min64(present->occupancy.blocks, launch_blocks(whole, kernel));
-    tally.counters.warp_cycles = min64(tally.counters.warp_cycles, tally.sm_cycles * resident * kernel->warps);
-  }
-  Cycle idle = sample->cycles - sample->active_cycles;
+  if (predicted) complete(extrapolation, kernel, &tally);
   *part = (Part){.kernel = kernel->name,
                  .cycles = tally.cycles,
                  .warp_instructions = tally.counters.warp_instructions,
                  .thread_instructions = tally.counters.thread_instructions,
-                 .active_cycles = tally.cycles - min64(idle, tally.cycles),
+                 .active_cycles = min64(tally.active_cycles + present->kind->hidden_active, tally.cycles),
                  .start_cycle = extrapolation->total.cycles,
-                 .sms_used = is_miniature(extrapolation) ? (uint32_t)whole->sms : sample->sms_used};
+                 .sms_used = present->kind->sms_used};
   estimate_add(&extrapolation->total, &tally);
   extrapolation->predicted_instructions += predicted;
   note_longest(extrapolation, kernel, tally.cycles, &extrapolation->result);

@@ -5,7 +5,7 @@
 //   samples.h     skip launches of a kind that has been simulated
 //
 // Each goes by a walk through the blocks that has no time in it (sketch.h, survey.h). That gives the exact counts of
-// instructions and accesses, and tells in advance where the work changes. The simulation calls the functions below.
+// instructions and accesses, and tells in advance where the work changes. chronicle.h keeps the caches up to date.
 #pragma once
 #include "sim/engine/gpu/gpu.h"
 

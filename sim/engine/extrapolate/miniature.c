@@ -13,8 +13,8 @@ static const double WORK_TOLERANCE = 0.02;
 static const double SHARING_TOLERANCE = 0.15, TIME_TOLERANCE = 0.05;
 // The new lines of one wave may differ from their mean by this share of it, and of the time.
 static const double WAVE_TOLERANCE = 0.2;
-// The longest block and the most crowded line may each take this share of the time.
-static const double TAIL_SHARE = 0.1, CROWD_SHARE = 0.3;
+// The longest block may outlast the mean one by this share of the time, and the most crowded line take that share.
+static const double TAIL_SHARE = 0.04, CROWD_SHARE = 0.3;
 enum { TRIALS = 4 }; // places in the grid at which sharing is measured
 
 // A launch that a miniature may have to run.
@@ -141,7 +141,8 @@ static bool may_shrink(const Machine *machine, const Kernel *kernel) {
          !(machine->copies_fill_l2 && kernel->copy_count);
 }
 
-// By the busiest of the units whose work is known.
+// By the busiest of the units whose work is known: their load, if one SM and its share of DRAM had one cycle for the
+// grid.
 static double least_cycles(const SmConfig *config, const Sketch *sketch) {
   Tally tally = sketch->fixed;
   tally.sm_cycles = 1;
@@ -164,7 +165,7 @@ static bool suits(const Grid *grid, uint32_t sms) {
   double waves = (double)blocks / (double)machine->sms / grid->resident;
   // Replicas that run together crowd lines of their own.
   double grid_cycles = grid->least_cycles * fmax(grid->resident, sketch->kernel.blocks / (double)machine->sms);
-  return work_unevenness(&sketch->work) <= TAIL_SHARE * waves && sketch->crowd <= CROWD_SHARE * grid_cycles &&
+  return work_unevenness(&sketch->work) - 1 <= TAIL_SHARE * waves && sketch->crowd <= CROWD_SHARE * grid_cycles &&
          is_typical(sketch, share_of(blocks, sms, machine)) && has_like_waves(grid, sms) && keeps_sharing(grid, sms);
 }
 
@@ -197,7 +198,8 @@ static int64_t at_least_one(double count) { return (int64_t)fmax(count + 0.5, 1)
 // Slices come in whole numbers, and L2's clock makes up for the rounding. Latencies go by the reference clock.
 static double shrink_l2(Machine *machine, double share) {
   int64_t halves = machine->l2_partitions;
-  double slices = share * (double)at_least_one((double)(machine->l2_slices / halves)); // per half
+  int64_t per_half = machine->l2_slices / halves;
+  double slices = share * (double)at_least_one((double)per_half);
   double speed = slices / (double)at_least_one(slices);
   machine->l2_slices = at_least_one(slices) * halves;
   machine->l2_kib = at_least_one(share * (double)machine->l2_kib);
@@ -207,7 +209,7 @@ static double shrink_l2(Machine *machine, double share) {
   return speed;
 }
 
-// There is a GPC for each half of L2 that has one, and the links keep their width per SM of the fullest GPC.
+// There is a GPC for each half of L2 that has one, and the links keep their width per SM.
 static void shrink_links(Machine *machine, const Machine *whole, double l2_speed) {
   Crossbar crossbar;
   crossbar_configure(&crossbar, whole, NULL);

@@ -57,12 +57,11 @@ static bool has_outgrown_samples(const LaunchKind *kind, const Tally *sample) {
                   L1_TOLERANCE * (double)counters->l1_load_sectors);
 }
 
-void samples_add(LaunchKind *kind, const Work *work, const Tally *tally, const Part *part) {
+void samples_add(LaunchKind *kind, const Work *work, const Tally *tally) {
   Tally sample = kind->count ? estimate_from(tally, work, &kind->work, size_ratio(&kind->work, work)) : *tally;
   if (has_outgrown_samples(kind, &sample))
     *kind = (LaunchKind){.work = kind->work, .crowd = kind->crowd, .fastest = NEVER, .seen = 1, .before = kind->before};
   estimate_add(&kind->sum, &sample);
-  kind->part = *part;
   kind->fastest = min64(kind->fastest, sample.cycles);
   kind->slowest = max64(kind->slowest, sample.cycles);
   kind->count++;

@@ -9,10 +9,11 @@ enum { LINE_WORDS = LINE_BYTES / 4 };
 TouchList touches_create(Arena *arena, const Machine *machine) {
   uint64_t l2_lines = (uint64_t)machine->l2_kib * (1024 / LINE_BYTES);
   uint32_t recent_count = 1U << highest_bit(min64(l2_lines / L2_LINES_PER_RECENT, RECENT_LIMIT));
+  uint64_t clusters = min64((uint64_t)machine->clusters, divide_up((uint64_t)machine->sms, SMS_DEALT));
   return (TouchList){.arena = arena,
                      .recent = arena_alloc(arena, recent_count, sizeof(uint32_t)),
                      .recent_count = recent_count,
-                     .half_count = (uint32_t)min64((uint64_t)machine->l2_partitions, (uint64_t)machine->clusters)};
+                     .half_count = (uint32_t)min64((uint64_t)machine->l2_partitions, clusters)};
 }
 
 // Which SM gets a block is as good as random.

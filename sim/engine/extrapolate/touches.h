@@ -26,7 +26,7 @@ typedef struct {
 // A copy of an empty list, with any arena, is another list. They may share `recent`, since its entries are checked.
 TouchList touches_create(Arena *arena, const Machine *machine);
 void touches_begin_block(TouchList *list, uint32_t turn);
-void touches_take_uses(void *list, const LineUse *uses, size_t count);
+void touches_take_uses(void *context, const LineUse *uses, size_t count); // the context is the list
 
 // `offset` is added to each line. The traffic is added to `work`. No time passes, and nothing else is counted.
 void touches_play(L2 *l2, const Touch *touches, size_t count, Line offset, Work *work);

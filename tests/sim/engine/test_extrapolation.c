@@ -95,6 +95,8 @@ static void even_waves_take_equal_times(void **state) {
   Kernel kernel = chains(1001, even);
   assert_true(predict(&kernel, 1, "sms=4 blocks_per_sm=1") < 0.1);
   assert_near(predicted.result.cycles, 251 * 2050 - 50, 0.001);
+  assert_near(predicted.result.active_cycles, 251 * 2000, 0.001);
+  assert_int_equal(predicted.parts[0].active_cycles, predicted.result.active_cycles);
   assert_int_equal(predicted.result.counters.warp_instructions, 1001 * 500);
   assert_near(predicted.result.counters.stalls[STALL_dependency], 1001 * 499 * 3, 0.001);
 }
