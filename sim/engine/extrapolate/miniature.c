@@ -88,13 +88,21 @@ static double dram_line_cycles(const Machine *machine) {
   return LINE_BYTES * (double)machine->sms / dram_bytes_per_cycle(machine);
 }
 
+// The blocks that can share data on a miniature: those that it holds at once, as far as its L2 holds their lines.
+static uint32_t blocks_together(const Grid *grid, uint32_t sms) {
+  const Machine *machine = grid->machine;
+  double l2_lines = (double)machine->l2_kib * 1024 / LINE_BYTES / (double)machine->l2_partitions;
+  double held = l2_lines * sms / (double)machine->sms * grid->sketch->kernel.blocks / (double)grid->sketch->footprint;
+  return (uint32_t)fmin(ceil(held), sms * grid->resident);
+}
+
 static bool keeps_sharing(const Grid *grid, uint32_t sms) {
   const Machine *machine = grid->machine;
   const Sketch *sketch = grid->sketch;
   if (!sketch->footprint) return true;
   double l2_line_cycles = LINE_BYTES * (double)machine->sms * machine->clock_mhz /
                           ((double)machine->l2_slices * machine->l2_bytes_per_clock * machine->l2_clock_mhz);
-  return matters_little(grid, dram_lines_per_block(grid, sms * grid->resident),
+  return matters_little(grid, dram_lines_per_block(grid, blocks_together(grid, sms)),
                         (double)sketch->footprint / sketch->kernel.blocks, dram_line_cycles(machine)) &&
          matters_little(grid, lines_per_block(grid, sms), lines_per_block(grid, (uint32_t)machine->sms),
                         l2_line_cycles);

@@ -167,14 +167,26 @@ static void skip(Waves *waves, const Stretch *known, uint32_t first, uint32_t en
   waves->reading_count = 0;
 }
 
+// Where the pace swings, two stretches may agree by chance. The one before them tells, unless it is the first.
+static bool has_swung(const Waves *waves, size_t steps, const Tally *last) {
+  if (3 * steps + 1 >= min64(waves->reading_count, READING_LIMIT)) return false;
+  Tally before = tally_between(waves, 3 * steps, 2 * steps);
+  return !is_near(per_instruction(&before, before.cycles), per_instruction(last, last->cycles), STRETCH_TOLERANCE, 0);
+}
+
 static bool is_steady(const Waves *waves, size_t steps, bool is_settled) {
   Tally earlier = tally_between(waves, 2 * steps, steps);
   Tally later = tally_between(waves, steps, 0);
   double length = (double)steps * waves->step / waves->wave;
   double tolerance = PACE_TOLERANCE / sqrt(fmin(length, DRIFT_WAVES + 1) * waves->least_waves);
   if (!is_settled && !waves->first_run) tolerance /= START_STRICTNESS;
-  return have_same_pace(waves->gpu->machine, &earlier, &later, tolerance) &&
+  return have_same_pace(waves->gpu->machine, &earlier, &later, tolerance) && !has_swung(waves, steps, &later) &&
          (length >= DRIFT_WAVES || !may_drift(waves, &later));
+}
+
+// A stretch that is much shorter than its longest block sees only a part of what goes on.
+static bool outlasts_blocks(const Waves *waves, size_t steps, const Stretch *known) {
+  return (double)steps * waves->step >= (work_unevenness(&known->work) - 1) / 2 * waves->wave;
 }
 
 // Whole waves are skipped, so that the last one is as full as it would have been.
@@ -183,6 +195,7 @@ static bool try_to_skip(Waves *waves, size_t steps) {
   bool is_settled = 2 * steps + 1 < waves->reading_count; // neither stretch is the first since the start or a skip
   if (!is_steady(waves, steps, is_settled)) return false;
   Stretch known = last_stretch(waves, is_settled ? 2 * steps : steps);
+  if (!outlasts_blocks(waves, steps, &known)) return false;
   uint32_t first = waves->gpu->queues->next_block;
   uint32_t blocks = waves->survey->blocks;
   double longest = fmax(waves->longest, survey_work(waves->survey, waves->first_run, first).longest);
