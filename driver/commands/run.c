@@ -18,6 +18,7 @@ enum {
   SET,
   DEFINE,
   POINTS,
+  PARTS,
   OUTPUT,
   THREADS,
   DRY_RUN,
@@ -35,6 +36,7 @@ static const Flag FLAGS[FLAG_COUNT + 1] = {
     [SET] = {"--set", "NAME=VALUES", "a parameter's values: 4, or 1,2,8, or 1..8, or 4..32+4, or 16..128x2", true},
     [DEFINE] = {"-D", "NAME=VALUES", "a macro of the .cu workloads, with values as for --set", true},
     [POINTS] = {"--points", "FILE.csv", "explicit designs: a column for each parameter, a row for each design", false},
+    [PARTS] = {"--parts", NULL, "with -o, store a row for each launch too", false},
     [OUTPUT] = {"-o", "OUT.h5", "write all columns to this file; without it, a table is printed", false},
     [THREADS] = {"--threads", "N", "worker threads of each rank; the default is one for each of its CPUs", false},
     [DRY_RUN] = {"--dry-run", NULL,
@@ -81,7 +83,9 @@ static bool read_options(const Arguments *arguments, const Ranks *ranks, SweepOp
 
 static bool read_job(const Arguments *arguments, Job *job, Error *error) {
   const Texts *flags = arguments->flags;
-  JobFlags overrides = {flags[WORKLOAD], flags[ARCH], flags[SET], command_flag(arguments, POINTS), flags[DEFINE]};
+  JobFlags overrides = {flags[WORKLOAD], flags[ARCH],
+                        flags[SET],      command_flag(arguments, POINTS),
+                        flags[DEFINE],   command_flag(arguments, PARTS)};
   return (!arguments->operands.count || job_read(job, arguments->operands.items[0], error)) &&
          job_apply_flags(job, &overrides, error);
 }

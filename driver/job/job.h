@@ -126,6 +126,7 @@ typedef struct {
   Texts sets;
   const char *points; // or NULL
   Texts defines;      // like `sets`, and each name is a macro
+  bool parts;
 } JobFlags;
 
 // Flags replace what the file said about the same thing.

@@ -37,6 +37,7 @@ static bool apply_set(Job *job, const char *flag, const char *text, Error *error
 bool job_apply_flags(Job *job, const JobFlags *flags, Error *error) {
   if (flags->points && !points_table_read(job, (Mention){flags->points, {.file = "--points"}}, error)) return false;
   points_table_tidy(job);
+  job->parts |= flags->parts;
   for (size_t i = 0; i < flags->sets.count; i++)
     if (!apply_set(job, "--set", flags->sets.items[i], error)) return false;
   for (size_t i = 0; i < flags->defines.count; i++)

@@ -90,7 +90,7 @@ bool results_has_parts(const Results *results) { return hdf_has(results->handle,
 
 bool results_require_parts(const Results *results, Error *error) {
   return results_has_parts(results) ||
-         error_at(error, results->path, 0, "has no table 'parts'; a job writes it if it says 'parts: true'");
+         error_at(error, results->path, 0, "has no table 'parts'; a job writes it with --parts or 'parts: true'");
 }
 
 bool results_stored_table(const Results *results, const char *name, Sheet *sheet, Error *error) {

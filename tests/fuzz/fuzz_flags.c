@@ -19,7 +19,8 @@ static bool read_words(Job *job, Texts words, Error *error) {
   if (!command_parse(&command_run, words, &arguments, error)) return false;
   Texts points = values_of(&arguments, "--points"), shards = values_of(&arguments, "--shard");
   JobFlags flags = {values_of(&arguments, "--workload"), values_of(&arguments, "--arch"),
-                    values_of(&arguments, "--set"), points.count ? points.items[0] : NULL, values_of(&arguments, "-D")};
+                    values_of(&arguments, "--set"),      points.count ? points.items[0] : NULL,
+                    values_of(&arguments, "-D"),         values_of(&arguments, "--parts").count};
   Shard shard;
   return (!shards.count || shard_parse(shards.items[0], &shard, error)) &&
          (!arguments.operands.count || job_read(job, arguments.operands.items[0], error)) &&

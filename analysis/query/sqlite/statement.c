@@ -83,7 +83,7 @@ static void explain_column(const SqlStatement *statement, const char *name, Erro
 }
 
 static const char *explain_table(const SqlStatement *statement, const char *name) {
-  if (!strcmp(name, "parts")) return "a job writes it if it says 'parts: true'";
+  if (!strcmp(name, "parts")) return "a job writes it with --parts or 'parts: true'";
   return statement->parts ? "the tables are points and parts" : "the table is points";
 }
 
