@@ -45,6 +45,10 @@ class Import(Case):
         self.assert_has(arch, fp32_lanes=32, fp32_latency=8, blocks_per_sm=12)
         self.assertNotIn("fp64_lanes", arch)
 
+    def test_a_unified_l1_keeps_its_sets(self):
+        self.assert_has(self.imported(MODERN), l1_ways=96 * 1024 // (16 * 128))
+        self.assert_has(self.imported(MODERN + "-gpgpu_adaptive_cache_config 0\n"), l1_kib=32, l1_ways=16)
+
     def test_a_trace_config_wins_also_at_the_end_of_the_same_file(self):
         self.write("trace.config", TRACE)
         arch = self.imported(MODERN, "trace.config")

@@ -177,7 +177,9 @@ static void set_units(Reading *reading) {
 }
 
 static void set_cache_shape(Reading *reading, const char *level, const char *name, const CacheOption *cache) {
-  reading_set(reading, TEXT(reading, "%s_ways", level), cache->ways, name);
+  const Param *ways = machine_find_param(TEXT(reading, "%s_ways", level));
+  reading_set(reading, ways->name, fmin(cache->ways, ways->most),
+              cache->ways > ways->most ? TEXT(reading, "%s has more than warpfarm allows", name) : name);
   reading->sources = name;
   reading_set_word(reading, TEXT(reading, "%s_replacement", level), cache->replacement == 'L' ? "lru" : "fifo");
   reading_lose(reading, name, "A cache's lines, writes, allocation, hash and queues are warpfarm's");
@@ -202,6 +204,7 @@ static void set_l1(Reading *reading) {
   if (cache.kib == 0) return;
   cache = reading_cache(reading, L1);
   reading_set(reading, cache.is_sectored ? "sectors_in_flight" : "loads_in_flight", cache.mshrs, "its MSHRs");
+  cache.ways *= kib / cache.kib; // a unified L1 keeps its sets, and grows by ways
   set_cache_shape(reading, "l1", L1, &cache);
 }
 
