@@ -52,7 +52,9 @@ static bool names_match(const char *known, Suggestion *suggestion) {
   return !strcasecmp(known, suggestion->typed);
 }
 
+// Brackets may name another product, as in `H100 (PCIe)`, so a name that has them must be a whole title.
 static bool plain_names_match(const char *known, Suggestion *suggestion) {
+  if (strchr(suggestion->typed, '(')) return !strcasecmp(known, suggestion->typed);
   char plain_known[PLAIN_NAME_SIZE], plain_typed[PLAIN_NAME_SIZE];
   cards_plain_name(known, plain_known);
   cards_plain_name(suggestion->typed, plain_typed);
@@ -217,6 +219,15 @@ typedef struct {
   Arch *arch;
 } ArchRequest;
 
+// A release that adds a built-in must not silently take the name from a user's file.
+static void warn_of_hidden_file(Arena *arena, const ArchRequest *request) {
+  const char *path = request->folder ? arena_printf(arena, "%s/%s", request->folder, request->name) : request->name;
+  struct stat file;
+  if (!stat(path, &file) && S_ISREG(file.st_mode))
+    error_format(&request->arch->warning, "'%s' means the built-in arch; for the file of that name, write './%s'",
+                 request->name, request->name);
+}
+
 static bool load_requested(Arena *arena, void *context, Error *error) {
   const ArchRequest *request = context;
   Arch *arch = request->arch;
@@ -226,7 +237,9 @@ static bool load_requested(Arena *arena, void *context, Error *error) {
   source.name = unicode_valid(arena, source.name);
   if ((size_t)snprintf(arch->name, sizeof arch->name, "%s", source.name) >= sizeof arch->name)
     return error_at(error, source.path, 0, "the name is longer than %zu bytes", sizeof arch->name - 1);
-  return load(arena, &source, arch, error);
+  if (!load(arena, &source, arch, error)) return false;
+  if (source.text) warn_of_hidden_file(arena, request);
+  return true;
 }
 
 bool arch_load(const char *name, const char *folder, Arch *arch, Error *error) {

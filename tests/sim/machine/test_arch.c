@@ -84,6 +84,7 @@ static void a_builtin_answers_to_the_spellings_of_people_and_tools(void **state)
                                   {"NVIDIA GeForce RTX 3070", "rtx3070"},
                                   {"GTX 560 Ti", "gtx560ti"},
                                   {"Jetson AGX Orin", "orin"},
+                                  {"H100 SXM (Hopper, GH100)", "h100"},
                                   {"H100-SXM", "h100"}};
   for (size_t i = 0; i < LENGTH(names); i++) {
     Arch arch = loaded(names[i][0], NULL);
@@ -91,11 +92,15 @@ static void a_builtin_answers_to_the_spellings_of_people_and_tools(void **state)
   }
   scratch_file("mine/rtx-4090", "sms: 7\n");
   assert_int_equal(loaded("rtx-4090", scratch_path("mine")).machine.sms, 7);
+  scratch_file("mine/orin", "sms: 7\n");
+  assert_contains(loaded("orin", scratch_path("mine")).warning.message, "for the file of that name, write './orin'");
+  assert_string_equal(loaded("b200", scratch_path("mine")).warning.message, "");
 }
 
 static void another_card_is_pointed_to_its_generation(void **state) {
   (void)state;
   const char *const names[][2] = {{"rtx4070", "rtx4090"},
+                                  {"H100 (PCIe)", "h100"},
                                   {"GeForce RTX 3080", "rtx3090"},
                                   {"rtx3060ti", "rtx3070"},
                                   {"rtx2080", "t4"},
