@@ -10,6 +10,7 @@ typedef struct {
   const char *other_path;
   const Sheet *own;           // the result's points, or its launches (launch_rows.h); its arena holds the comparison
   const Sheet *parts;         // the result's table of that name, or NULL
+  bool chooses_launches;      // its job runs only some launches of a workload
   const Sheet *other;         // the reference
   const size_t *lines;        // for measurements, the line of each row in their file; otherwise NULL
   const char *const *reasons; // for each row of a profile, why it can have no partner, or NULL; NULL for other files

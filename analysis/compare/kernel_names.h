@@ -1,5 +1,4 @@
-// One kernel has many spellings: _Z5scaleIfLi4EEvPT_, "void scale<float, (int)4>(T1 *)", "scale<float, int=4>",
-// "scale".
+// One kernel has many spellings: _Z5scaleIfLi4EEvPT_, "void scale<float, (int)4>(T1 *)", or just "scale".
 #pragma once
 #include "analysis/table/table.h"
 

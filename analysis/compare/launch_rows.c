@@ -6,7 +6,7 @@
 #include "sim/base/map.h"
 #include <string.h>
 
-const char launch_rows_advice[] = "run it again from a job file that says 'parts: true'";
+const char launch_rows_advice[] = "run it again with --parts";
 
 static const char *const NEEDED_NUMBERS[] = {"point", "application", "launch", "cycles"};
 

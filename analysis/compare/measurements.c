@@ -156,15 +156,23 @@ static bool add_pair(Comparison *comparison, Counterpart pair, Error *error) {
   return true;
 }
 
+// 812.333 may well be a mean of counts, so it is not refused. The sheet of launches holds the parts' counts as reals.
+static void note_doubtful_count(const MeasurementReader *reader, const Column *own, const Column *given) {
+  Comparison *comparison = reader->comparison;
+  const Column *part = comparison->parts ? table_find(&comparison->parts->table, own->name) : NULL;
+  Error doubt;
+  if ((part ? part : own)->kind == VALUE_INTEGER &&
+      !csv_number_check_counts(reader->file, comparison->other_path, given, &doubt))
+    prose_add(reader->arena, &comparison->notes, "%s. It is read as a decimal", doubt.message);
+}
+
 static bool add_column(const MeasurementReader *reader, Column *given, Error *error) {
   const Column *own = find_counterpart(reader, given);
   if (!own) {
     *VECTOR_ADD(reader->arena, reader->comparison->unused, 1) = given->name;
     return true;
   }
-  if (own->kind == VALUE_INTEGER &&
-      !csv_number_check_counts(reader->file, reader->comparison->other_path, given, error))
-    return false;
+  note_doubtful_count(reader, own, given);
   if (own->kind == VALUE_WORD)
     match_case(reader, own, given);
   else if (!read_numbers(reader, given, error))
@@ -244,27 +252,36 @@ static Column *find_kernel_names(const MeasurementReader *reader, bool is_per_la
   return is_per_launch && count_known(reader, given, reader->comparison->parts, "kernel") > workloads ? given : NULL;
 }
 
-// The only launch of a workload is its whole run. Of any later one, a result without parts knows nothing.
-static bool check_without_parts(const MeasurementReader *reader, const Column *numbers, Error *error) {
-  Comparison *comparison = reader->comparison;
-  for (size_t row = 0; row < reader->file->table.row_count; row++) {
-    double number = value_as_real(value_from_text(cell_text(numbers, row)));
-    if (!isnan(number) && number != 1)
-      return error_at(
-          error, comparison->other_path, reader->file->lines[row],
-          "the row is for launch %s, but %s has only whole runs; %s. Or ignore the column with --column '%s='",
-          cell_text(numbers, row), comparison->own_path, launch_rows_advice, numbers->name);
-  }
-  prose_add(reader->arena, &comparison->notes, "launch 1 is taken for the whole run; if there are more, %s",
-            launch_rows_advice);
+// Whether each point ran one launch, which was all that its workload has.
+static bool has_lone_launches(const Comparison *comparison) {
+  const Column *launches = sheet_column(comparison->parts, "launch");
+  const Column *applications = sheet_column(comparison->parts, "application");
+  if (comparison->chooses_launches || !launches || !applications) return false;
+  for (size_t row = 0; row < comparison->parts->table.row_count; row++)
+    if (column_real(launches, row) != 1 || column_real(applications, row) != 0) return false;
   return true;
+}
+
+// A column `launch` may count the repetitions of a measurement, and a result without parts cannot tell.
+static void note_whole_runs(const MeasurementReader *reader, const Column *numbers) {
+  Comparison *comparison = reader->comparison;
+  if (comparison->parts)
+    prose_add(reader->arena, &comparison->notes,
+              "each run has one launch, so '%s' is taken to count repetitions; to pair on it, add --column '%s=launch'",
+              numbers->name, numbers->name);
+  else
+    prose_add(reader->arena, &comparison->notes,
+              "warning: whatever its '%s', each row is compared with a whole run. That is wrong if a run has several "
+              "launches; then %s",
+              numbers->name, launch_rows_advice);
 }
 
 static bool check_numbers(const MeasurementReader *reader, const Column *numbers, Error *error) {
   for (size_t row = 0; numbers && row < reader->file->table.row_count; row++)
     if (value_as_real(value_from_text(cell_text(numbers, row))) < 1)
       return error_at(error, reader->comparison->other_path, reader->file->lines[row],
-                      "%s is %s, but launches count from 1", numbers->name, cell_text(numbers, row));
+                      "%s is %s, but launches count from 1; if the rows are whole runs, add --column '%s='",
+                      numbers->name, cell_text(numbers, row), numbers->name);
   return true;
 }
 
@@ -273,8 +290,14 @@ static bool choose_rows(MeasurementReader *reader, LaunchRows *launches, Error *
   Comparison *comparison = reader->comparison;
   if (table_find(reader->own, "launch")) return true; // a variable of the job
   const Column *numbers = find_launch_numbers(reader);
-  if (!comparison->parts) return !numbers || check_without_parts(reader, numbers, error);
-  bool is_per_launch = numbers || measurements_find(reader->reading->settings, "launch");
+  bool is_asked = is_mapped_to(reader->reading, "launch") || measurements_find(reader->reading->settings, "launch");
+  if (is_asked && !comparison->parts)
+    return error_at(error, comparison->own_path, 0, "has only whole runs, and no launches; %s", launch_rows_advice);
+  if (!comparison->parts || (!is_asked && has_lone_launches(comparison) && !find_kernel_names(reader, false))) {
+    if (numbers) note_whole_runs(reader, numbers);
+    return true;
+  }
+  bool is_per_launch = numbers || is_asked;
   Column *kernels = find_kernel_names(reader, is_per_launch);
   if (!is_per_launch && !kernels) return true;
   KernelNames names = {.count = kernels ? reader->file->table.row_count : 0};

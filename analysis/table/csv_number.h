@@ -5,8 +5,7 @@
 
 // Whether the cells, all still text, show that a comma in a number is a decimal one.
 bool csv_number_has_decimal_commas(const Table *table, char separator);
-// Whether they leave it open that a point marks thousands, in a file that a spreadsheet of such a locale may have
-// saved.
+// Whether they leave it open that a point marks thousands, as in a spreadsheet that has decimal commas.
 bool csv_number_may_have_thousands_points(const Table *table, char separator);
 // For a column of text that holds counts: refuses 1.250 in such a file.
 bool csv_number_check_counts(const CsvFile *file, const char *path, const Column *column, Error *error);

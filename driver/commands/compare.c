@@ -42,6 +42,9 @@ static bool pair_with_csv(const Arguments *arguments, Comparison *comparison, Op
     if (!results_table(&own->results, "parts", &own->parts, error)) return false;
     own->parts.fault = own->points.fault;
     comparison->parts = &own->parts;
+    const char *job = results_job(&own->results, error);
+    if (!job) return false;
+    comparison->chooses_launches = strstr(job, "\"launches\":");
   }
   return profile_or_table_compare(comparison, &reading, error);
 }
@@ -110,7 +113,7 @@ const Command command_compare = {
     .summary = "Compare a result with measurements, a profile, or another result",
     .details = "Rows are paired on labels and parameters; a CSV column 'kernel' stands for 'workload'.\n"
                "CSV exports of Nsight Compute, nvprof and Nsight Systems are read as they are saved, and paired\n"
-               "with launches by order and kernel name. A job stores its launches if it says 'parts: true'.\n"
+               "with launches by order and kernel name. A result has its launches after 'run --parts'.\n"
                "Errors and changes are relative to the second file.\n"
                "\nExamples:\n"
                "  warpfarm compare out.h5 tests/validation/h100/kernels.csv --metric active_cycles\n"

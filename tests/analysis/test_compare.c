@@ -177,7 +177,6 @@ static void bad_input_is_named(void **state) {
     CsvReading reading;
   } cases[] = {
       {"sms,cycles\n1,5\n2,\"1,234\"\n", "measured.csv:3: cycles is '1,234'", {.columns.count = 0}},
-      {"sms;cycles\n1;5\n2;1.234\n", "measured.csv:3: cycles is '1.234', which could be", {.columns.count = 0}},
       {"sms,cycles\n", "has a header but no rows", {.columns.count = 0}},
       {"sms,time\n1,5\n", "no column is a metric", {.columns.count = 0}},
       {"sms,time\n1,5\n", "did you mean 'cycles'", with_column("time", "cycle")},

@@ -233,9 +233,10 @@ static void the_user_can_say_where_a_profile_starts(void **state) {
 
 static void a_whole_run_is_never_silently_taken_for_a_launch(void **state) {
   (void)state;
-  assert_refused("workload,launch,cycles\napp,1,1000\napp,2,2000\n", NULL,
-                 ":3: the row is for launch 2, but out.h5 has only whole runs; run it again from a job file that says "
-                 "'parts: true'");
+  assert_pairs("workload,launch,cycles\none,1,1000\none,2,1010\n", NULL, "one:cycles 2000 1000, one:cycles 2000 1010");
+  assert_contains(remarks(), "That is wrong if a run has several launches; then run it again with --parts");
+  map("n", "launch");
+  assert_refused("workload,n,cycles\napp,2,1000\n", NULL, "has only whole runs, and no launches; run it again");
   assert_refused(NCU_RAW "0,fill,1\n1,scale,2\n", NULL, "several kernels, but out.h5 has only whole runs");
   assert_refused(NCU_RAW "0,app,1\n1,app,2\n", NULL, "the kernel has 2 launches");
   assert_refused("ID,Kernel Name,smsp__inst_executed.sum\n0,app,50\n", NULL,
@@ -245,8 +246,6 @@ static void a_whole_run_is_never_silently_taken_for_a_launch(void **state) {
   assert_pairs("ID,Kernel Name,smsp__inst_executed.sum\n0,add,344\n1,add,344\n", NULL,
                "one:warp_instructions 344 344, one:warp_instructions 344 344");
   assert_contains(remarks(), "a whole run is taken for one launch of add");
-  assert_pairs("workload,launch,cycles\none,1,1000\n", NULL, "one:cycles 2000 1000");
-  assert_contains(remarks(), "launch 1 is taken for the whole run");
   assert_refused("workload,launch,ipc\napp,2,1\n", small_parts(&arena), "out.h5: has ipc only for whole runs");
   assert_pairs("workload,launch,ipc\napp,2,1\none,1,1\n", small_parts(&arena), "2:ipc nan 1, 1:ipc 1.5 1");
 }
@@ -266,6 +265,37 @@ static void an_export_with_keys_of_its_own_stays_a_plain_table(void **state) {
   assert_pairs(NCU_RAW "0,app,5\n1,app,6\n", NULL, "app:cycles 10000 5, app:cycles 10000 6");
   assert_pairs("ID,Kernel Name,sm__other,workload,cycles\n0,fill,1,app,5\n", NULL, "app:cycles 10000 5");
   assert_pairs("workload,launch,cycles\napp,<<<1;32>>>,5\n", NULL, "app:cycles 10000 5");
+}
+
+static void a_plain_table_is_not_taken_for_an_export(void **state) {
+  (void)state;
+  assert_pairs("kernel,context,active_cycles\none,idle,5\n", NULL, "one:active_cycles 1900 5");
+  set("workload", "one");
+  assert_pairs("Kernel Name,Device Name,Clock MHz,Cycles\nadd,H100,1000,5\nadd,H100,500,6\n", NULL,
+               "one:cycles 2000 5");
+}
+
+static void a_count_with_three_decimals_among_semicolons_is_read_with_a_note(void **state) {
+  (void)state;
+  assert_pairs("workload;cycles\none;812.333\n", NULL, "one:cycles 2000 812.333");
+  assert_contains(remarks(), ":2: cycles is '812.333', which could be a decimal or have its thousands marked");
+  assert_pairs("launch;cycles\n2;1.250\n", small_parts(&arena), "2:cycles 2000 1.25");
+  assert_contains(remarks(), "It is read as a decimal");
+}
+
+static void other_reports_in_the_file_are_left_out(void **state) {
+  (void)state;
+  const char *const texts[] = {
+      "Type,Time(%),Calls,Avg,Name\nGPU activities,100,2,2.5us,add\n==1== NVTX result:\n==1==       Range \"warm\"\n"
+      "Type,Time(%),Calls,Avg,Name\nRange:,100,1,20us,warm\nGPU activities,100,1,4us,add\n",
+      "Total Time (ns),Instances,Name\n2500,1,add\n\nPID,Count,TAvg (ns),API Name,Kernel Name\n7,1,9,cudaLaunch,add\n"};
+  for (size_t i = 0; i < LENGTH(texts); i++) assert_pairs(texts[i], small_parts(&arena), "add:time_us 2 2.5");
+}
+
+static void ids_with_marked_thousands_keep_their_order(void **state) {
+  (void)state;
+  assert_pairs(NCU_RAW "999,fill,1\n\"1,000\",fill,2\n", small_parts(&arena),
+               "1:active_cycles 900 1, 3:active_cycles 2700 2");
 }
 
 static void a_mapped_metric_gets_our_unit(void **state) {
@@ -312,6 +342,10 @@ int main(void) {
       cmocka_unit_test(a_whole_run_is_never_silently_taken_for_a_launch),
       cmocka_unit_test(a_table_of_launches_may_name_workloads_or_kernels),
       cmocka_unit_test(an_export_with_keys_of_its_own_stays_a_plain_table),
+      cmocka_unit_test(a_plain_table_is_not_taken_for_an_export),
+      cmocka_unit_test(a_count_with_three_decimals_among_semicolons_is_read_with_a_note),
+      cmocka_unit_test(other_reports_in_the_file_are_left_out),
+      cmocka_unit_test(ids_with_marked_thousands_keep_their_order),
       cmocka_unit_test(a_mapped_metric_gets_our_unit),
       cmocka_unit_test(bad_exports_are_named),
   };

@@ -67,7 +67,18 @@ class Compare(Case):
         for words in ["out.h5", table, "--set=clock_mhz=2000"], ["shard.h5", table]:
             self.assertEqual({row["launch"]: row["error"] for row in self.paired(*words)}, {"1": "0", "3": "-0.2"})
         self.warpfarm("run", "--workload=app", "-o", "total.h5")
-        self.assertIn("'parts: true'", self.warpfarm("compare", "total.h5", table, status=2)[1])
+        self.assertIn("run it again with --parts", self.warpfarm("compare", "total.h5", table)[0])
+        self.warpfarm("run", "--workload=app", "--parts", "-o", "parts.h5")
+        self.assertEqual([row["value"] for row in self.paired("parts.h5", table)], ["2", "4"])
+
+    def test_launch_counts_repetitions_if_the_workloads_have_only_one(self):
+        self.warpfarm("run", "--workload=chain", "--parts", "-o", "lone.h5")
+        table = self.write("repeated.csv", "launch,cycles\n0,800\n1,810\n2,820\n")
+        self.assertEqual([row["reference"] for row in self.paired("lone.h5", table)], ["800", "810", "820"])
+        table = self.write("launches.csv", "launch,cycles\n1,810\n2,820\n")
+        self.run_launches("{path: app, launches: 1}")
+        for words in ["lone.h5", table, "--column=launch=launch"], ["out.h5", table, "--set=clock_mhz=1000"]:
+            self.assertIn("Paired: 1 of the 2 rows", self.warpfarm("compare", *words)[0])
 
     def test_a_profile_of_all_launches_pairs_with_the_chosen_ones(self):
         self.run_launches("{path: app, launches: 2..3}")

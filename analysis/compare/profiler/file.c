@@ -1,13 +1,14 @@
 // Each line is tried as a header, and otherwise as a row of the table that is open. Tables have three shapes:
 //   long     a row for each metric of each kernel: ncu's details, nvprof's metrics and events
-//   wide     a column for each metric, with its unit in the heading or in a row below: ncu's raw page, traces,
-//   summaries upright  a column for each launch and a row for each metric, as Nsight Compute's window saves one result
+//   wide     a column for each metric, with its unit in the heading or a row below: ncu's raw page, traces, summaries
+//   upright  a column for each launch and a row for each metric, as Nsight Compute's window saves one result
 #include "analysis/compare/profiler/file.h"
 
 #include "analysis/table/csv_file.h"
 #include "analysis/table/csv_scan.h"
 #include "analysis/table/prose.h"
 #include "sim/base/bits.h"
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -22,20 +23,22 @@ typedef struct {
   const char *calls;  // makes it a summary
   const char *metric; // makes it long
   const char *value;
+  const char *second_sign; // for a sign that is a common word
 } Layout;
 
 static const char NCU_KERNEL[] = "Mangled Name|Original Demangled Name|Demangled Name|Kernel Name|Function Name";
 
 static const Layout LAYOUTS[] = {
-    {TOOL_NSIGHT_COMPUTE, NCU_KERNEL, "ID", NULL, "Metric Name", "Metric Value"},
-    {TOOL_NSIGHT_COMPUTE, NCU_KERNEL, "Metric Unit", "Invocations", "Metric Name", "Average"},
-    {TOOL_NSIGHT_COMPUTE, NCU_KERNEL, "Process ID|Estimated Speedup|Issues Detected|Device Name|__", NULL, NULL, NULL},
-    {TOOL_NVPROF, "Kernel", "Min", "Invocations", "Metric Name|Event Name", "Avg"},
-    {TOOL_NVPROF, "Kernel", "Context", NULL, NULL, NULL},
-    {TOOL_NVPROF, "Name", "Grid X", NULL, NULL, NULL},
-    {TOOL_NVPROF, "Name", "Time(%)", "Calls", NULL, NULL},
-    {TOOL_NSIGHT_SYSTEMS, "Name", "GrdX", NULL, NULL, NULL},
-    {TOOL_NSIGHT_SYSTEMS, "Name", "Total Time", "Instances", NULL, NULL},
+    {TOOL_NSIGHT_COMPUTE, NCU_KERNEL, "ID", .metric = "Metric Name", .value = "Metric Value"},
+    {TOOL_NSIGHT_COMPUTE, NCU_KERNEL, "Metric Unit", "Invocations", "Metric Name", .value = "Average"},
+    {TOOL_NSIGHT_COMPUTE, NCU_KERNEL, .sign = "Process ID|Estimated Speedup|Issues Detected|__"},
+    {TOOL_NSIGHT_COMPUTE, NCU_KERNEL, "Device Name", .second_sign = "ID"},
+    {TOOL_NVPROF, "Kernel", "Min", "Invocations", "Metric Name|Event Name", .value = "Avg"},
+    {TOOL_NVPROF, "Kernel", "Context", .second_sign = "Stream"},
+    {TOOL_NVPROF, "Name", .sign = "Grid X"},
+    {TOOL_NVPROF, "Name", "Time(%)", .calls = "Calls"},
+    {TOOL_NSIGHT_SYSTEMS, "Name", .sign = "GrdX"},
+    {TOOL_NSIGHT_SYSTEMS, "Name", "Total Time", .calls = "Instances"},
 };
 
 enum { ABSENT = CSV_COLUMN_LIMIT };
@@ -78,7 +81,7 @@ typedef struct {
   OpenTable table;
   size_t upright_first; // the first record of the open upright table
   size_t upright_count; // 0 if none is open
-  bool awaits_api_calls;
+  bool skips_next_table;
   Words runs;
   Words identities; // of the records, in their order
 } Reader;
@@ -148,7 +151,8 @@ static size_t find_column(const Reader *reader, const char *names) {
 
 static const Layout *find_layout(const Reader *reader) {
   for (const Layout *layout = LAYOUTS; layout < LAYOUTS + LENGTH(LAYOUTS); layout++) {
-    const char *const needed[] = {layout->kernel, layout->sign, layout->calls, layout->metric, layout->value};
+    const char *const needed[] = {layout->kernel, layout->sign,   layout->second_sign,
+                                  layout->calls,  layout->metric, layout->value};
     bool fits = true;
     for (size_t i = 0; fits && i < LENGTH(needed); i++) fits = !needed[i] || find_column(reader, needed[i]) != ABSENT;
     if (fits) return layout;
@@ -156,7 +160,7 @@ static const Layout *find_layout(const Reader *reader) {
   return NULL;
 }
 
-// Whether a table of this kind counts. LaunchRows take the place of summaries, and the first tool's tables stay.
+// Whether a table of this kind counts. Launches take the place of summaries, and the first tool's tables stay.
 static bool admit(Reader *reader, Tool tool, bool is_summary) {
   ProfilerFile *file = reader->file;
   if (file->tool && (tool != file->tool || (is_summary && !file->is_summary))) return false;
@@ -199,6 +203,12 @@ static void open_table(Reader *reader, const Layout *layout, CsvScan start) {
   }
 }
 
+// An ID may have its thousands marked, as in 1,004.
+static double read_order(const char *text) {
+  Number number;
+  return number_read(text, &number) && !isnan(number.value) ? number.value : 0;
+}
+
 // The record of this identity, which is made if it is new.
 static size_t find_record(Reader *reader, const char *identity, const char *kernel, const char *run,
                           const char *order) {
@@ -208,7 +218,7 @@ static size_t find_record(Reader *reader, const char *identity, const char *kern
     *VECTOR_ADD(reader->arena, file->records, 1) = (ProfiledKernel){.kernel = keep(reader, kernel),
                                                                     .line = reader->line,
                                                                     .run = words_add(reader->arena, &reader->runs, run),
-                                                                    .order = strtoll(order, NULL, 10),
+                                                                    .order = read_order(order),
                                                                     .number = number};
   return number;
 }
@@ -265,10 +275,11 @@ static bool read_header(Reader *reader, const char *line, const char *end) {
   bool is_upright = starts_upright(reader);
   if (!is_upright && count_numbers(reader)) return false;
   const Layout *layout = find_layout(reader);
-  if (!layout && !is_upright && (count < 3 || find_column(reader, "Name|Operation|Range") == ABSENT)) return false;
+  if (!layout && !is_upright && (count < 3 || find_column(reader, "Name|Kernel Name|Operation|Range") == ABSENT))
+    return false;
   reader->table.layout = NULL;
   reader->upright_count = 0;
-  if (layout && !reader->awaits_api_calls && admit(reader, layout->tool, layout->calls))
+  if (layout && !reader->skips_next_table && admit(reader, layout->tool, layout->calls))
     open_table(reader, layout, start);
   if (is_upright && admit(reader, TOOL_NSIGHT_COMPUTE, false)) open_upright(reader, start);
   return true;
@@ -358,11 +369,17 @@ static bool skip_line(Reader *reader, const char *line, size_t count, bool is_sp
                   table->line, table->headings.count);
 }
 
+// nvprof lists the host's calls as it does kernels, and lists a kernel again under each NVTX range that it ran in.
+static bool announces_other_table(const char *message, size_t size) {
+  return memmem(message, size, "== API calls:", strlen("== API calls:")) ||
+         memmem(message, size, "  Range \"", strlen("  Range \""));
+}
+
 // Leaves the scan alone unless the line starts a row, which may go on over further lines.
 static bool read_line(Reader *reader, CsvScan *scan, const char *end, Error *error) {
   const char *line = scan->at;
   if (!strncmp(line, "==", 2)) {
-    reader->awaits_api_calls = memmem(line, (size_t)(end - line), "== API calls:", strlen("== API calls:"));
+    reader->skips_next_table = announces_other_table(line, (size_t)(end - line));
     return true;
   }
   if (read_header(reader, line, end) || (!reader->table.layout && !reader->upright_count)) return true;

@@ -12,7 +12,7 @@ typedef struct {
   const char *kernel;
   size_t line;
   size_t run;    // a file may hold several runs or processes, numbered as they come
-  int64_t order; // within the run: the profiler's ID of the launch or of its call
+  double order;  // within the run: the profiler's ID of the launch or of its call
   size_t number; // in the order of the lines
 } ProfiledKernel;
 

@@ -94,8 +94,7 @@ static void add_metrics(Profile *profile) {
   }
 }
 
-// `field` is the place of the key in a Partner. A key that all rows of the result share is left out, unless it is
-// shown.
+// `field` is the place of the key in a Partner. Unless it is shown, a key that does not vary is left out.
 static void add_key(const Profile *profile, const char *name, size_t field, bool is_shown) {
   Comparison *comparison = profile->comparison;
   const Column *own = sheet_column(comparison->own, name);

@@ -39,7 +39,7 @@ static bool read_calls(const ValueReader *reader, const Reading *reading, double
   return true;
 }
 
-// Whether the profiler can only have counted a whole number. Nsight Compute never prints three decimals.
+// Whether the profiler can only have counted a whole number.
 static bool is_whole(const ValueReader *reader, const Reading *reading, const ProfilerMetric *metric,
                      ProfilerUnit unit) {
   const Column *own = table_find(&reader->comparison->own->table, metric->own);
