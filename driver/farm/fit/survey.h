@@ -32,5 +32,5 @@ bool survey_visit(Survey *survey, Site *site, const bool *rows, Error *error);
 Estimate survey_assess(const Survey *survey, const Site *site);
 // Makes a visited site the centre. If `measures`, the curves of the unknowns that moved are measured there.
 bool survey_move(Survey *survey, const Site *site, bool measures, Error *error);
-// Measures the curves again in the rows that have changed much since, and says whether there were any.
+// Measures the curves again in the rows that have changed much since, and adds knots that could mend rows far off.
 bool survey_refresh(Survey *survey, bool *has_measured, Error *error);
