@@ -87,6 +87,11 @@ class Release02(Case):
             self.assertIn("its run has not finished", self.warpfarm(command, "stopped.h5", status=2)[1])
 
 
+class Release03(Release02):
+    release = FIXTURES / "release-0.3"
+    test_a_result_knows_nothing_of_copies = None  # this release does know of them
+
+
 class EarlierBuilds(Case):
     def test_a_result_of_release_0_2_that_chose_launches(self):
         """Its hash is that of the whole trace, though the job ran only the first launch of two."""
