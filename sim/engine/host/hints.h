@@ -10,6 +10,13 @@
 
 #define ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable()) // the sanitizers check it
 
+// Before a short loop whose trips do not depend on each other, so that it becomes one vector.
+#ifdef __clang__
+#define AS_A_VECTOR _Pragma("nounroll")
+#else
+#define AS_A_VECTOR _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#endif
+
 enum { HOST_LINE_BYTES = 64 };
 
 // For hot data that should not straddle lines of the host's cache. Allocate HOST_LINE_BYTES more than is needed.

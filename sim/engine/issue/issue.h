@@ -22,7 +22,7 @@ HOT Fine use_pipe(Scheduler *scheduler, const Op *op, Cycle now) {
 
 // Returns when the result is ready.
 HOT Wait give_result(Sm *sm, const Scheduler *scheduler, Warp *warp, const Op *op, Cycle now) {
-  Cycle start = RARELY(op->waits_for_ldst_queue) ? ldst_start_constant(sm, scheduler, op, now) : now;
+  Cycle start = RARELY(op->waits_for_ldst_queue) ? ldst_start_constant(sm, scheduler, warp, op, now) : now;
   Wait result = wait_after(start, op->latency);
   warp->done = max64(warp->done, wait_cycle(result));
   warp_write_result(warp, op, result);

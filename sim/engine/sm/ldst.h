@@ -71,10 +71,13 @@ HOT Cycle ldst_latency(const LdstConfig *config, const Op *op, uint32_t wavefron
 
 // A constant or a special register is read behind its scheduler's queue. It may share the unit's rate of results with
 // global loads, for which their turns at the tags stand. Returns when its latency starts.
-HOT Cycle ldst_start_constant(Sm *sm, const Scheduler *scheduler, const Op *op, Cycle now) {
+HOT Cycle ldst_start_constant(Sm *sm, const Scheduler *scheduler, Warp *warp, const Op *op, Cycle now) {
   Fine duration = op->result_count * sm_ldst_config(sm)->constant_time;
+  if (!duration) return max64(scheduler->queue.empty_cycle, now);
+  Fine turn = book(&sm->ldst.tags_free, fine(now), duration);
   sm->worker->tags_busy += duration;
-  return max64(scheduler->queue.empty_cycle, duration ? cycle_of(book(&sm->ldst.tags_free, fine(now), duration)) : now);
+  warp->done = max64(warp->done, cycle_after(turn + duration));
+  return max64(scheduler->queue.empty_cycle, cycle_of(turn));
 }
 
 // Shared memory, or a shuffle. Returns when the instruction leaves its scheduler's queue.

@@ -121,9 +121,11 @@ HOT void warp_write_wide_result(Warp *warp, const Op *op, Wait ready) {
 
 // The counters of an instruction's result registers. There is seldom more than one, since registers_renumber merges
 // most.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_RESULT(counter, warp, op)                                                                             \
   for (Wait *counter = (op)->result_count ? &(warp)->registers[(op)->first_result] : NULL; counter;                    \
        (counter) = USUALLY((counter) == &(warp)->registers[(op)->last_result]) ? NULL : (counter) + 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // What a memory instruction's result registers wait for, if its data are there at `cycle`.
 HOT Wait op_loaded_at(const Op *op, Cycle cycle) { return wait_until(cycle, wait_cause(op->latency)); }

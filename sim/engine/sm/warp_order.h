@@ -24,7 +24,7 @@ enum { ORDER_ARRAYS = 4 };
 
 #define FOR_EACH_PLACE(slot, length)                                                                                   \
   for (size_t chunk = 0; chunk < (length); chunk += SLOT_CHUNK)                                                        \
-  _Pragma("GCC ivdep") _Pragma("GCC unroll 1") for (size_t slot = chunk, left = SLOT_CHUNK; left; (slot)++, left--)
+  AS_A_VECTOR for (size_t slot = chunk, left = SLOT_CHUNK; left; (slot)++, left--)
 
 // The least power of two, from one chunk on, that has room for so many slots.
 static inline uint32_t order_length_for(uint32_t slots) {

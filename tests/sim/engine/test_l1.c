@@ -232,6 +232,7 @@ static void a_constant_may_hold_up_a_global_load(void **state) {
   const char *code = "a = constant\nb = load x[0]";
   assert_int_equal(ready_cycle(code, ""), 1 + 300);
   assert_int_equal(ready_cycle(code, "constant_interval=9"), 9 + 300);
+  assert_int_equal(run_warp("a = constant", "constant_latency=1 constant_interval=16").cycles, 16); // its turn must end
   assert_int_equal(ready_cycle("a = constant\nb = load tile[0]", "constant_interval=9"), 1 + 20);
 }
 
