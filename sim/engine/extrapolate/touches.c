@@ -34,7 +34,7 @@ void touches_take_uses(void *context, const LineUse *uses, size_t count) {
   TouchList *list = context;
   for (const LineUse *use = uses; use < uses + count; use++) {
     Touch *touch = find_touch(list, use->line);
-    touch->halves |= 1U << list->half & 3;
+    touch->halves = (touch->halves | 1U << list->half) & 3;
     if (use->action != ACTION_STORE) touch->read |= use->sectors & ~(uint32_t)touch->written & ALL_SECTORS;
     if (use->action != ACTION_LOAD) touch->written |= use->sectors & ALL_SECTORS;
     if (use->action == ACTION_STORE) touch->words = min32(touch->words + (uint32_t)use->amount, LINE_WORDS) & 0x3f;
