@@ -10,7 +10,7 @@ bool simulate(const Machine *machine, const Program *program, const Options *opt
 bool simulate_together(const Machine *machine, const Program *programs, size_t count, const Options *options,
                        Result *result, Error *error);
 
-// Whether extrapolate=1 may find something to predict: nothing overlaps, and there are many launches or many waves.
+// Whether extrapolate=1 may find something to predict: nothing overlaps, and there are many launches or several waves.
 bool simulate_may_extrapolate(const Machine *machine, const Program *programs, size_t count);
 
 // Whether the program has instructions whose unit the machine lacks; if so, `warning` says what runs in their place.

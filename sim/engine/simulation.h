@@ -8,7 +8,7 @@ typedef struct Simulation Simulation;
 // The machine and the result must outlive the simulation. `options` may be NULL. NULL if memory ran out.
 Simulation *simulation_open(const Machine *machine, const Options *options, Result *result, Error *error);
 
-// Whether nothing overlaps in programs that fit the machine, and they have many launches or a grid of many waves.
+// Whether nothing overlaps in programs that fit the machine, and they have many launches or a grid of several waves.
 bool simulation_may_extrapolate(const Machine *machine, const Program *programs, size_t count);
 // Lets the simulation predict parts of such a program, unless it has an observer. Call it first, and then
 // simulation_restart_count before each simulation_launch, all with this program. False if memory ran out.

@@ -58,14 +58,16 @@ static uint32_t wave_of(const Machine *machine, const Program *program, const Ke
   return sms_for(machine, program) * occupancy_of(machine, kernel).blocks;
 }
 
-static bool is_long_grid(const Machine *machine, const Program *program, const Kernel *kernel) {
-  return launch_blocks(machine, kernel) >= (uint64_t)LONG_GRID_WAVES * wave_of(machine, program, kernel);
+static bool is_long_grid(Extrapolation *extrapolation, const Kernel *kernel) {
+  return waves_are_many(extrapolation->whole, sketchbook_find(&extrapolation->book, kernel),
+                        wave_of(extrapolation->whole, extrapolation->program, kernel));
 }
 
 bool extrapolation_may_help(const Machine *machine, const Program *program) {
-  for (size_t i = 0; i < min64(program->count, LONG_LAUNCHES); i++)
-    if (is_long_grid(machine, program, &program->launches[i])) return true;
-  return program->count >= LONG_LAUNCHES;
+  if (program->count >= LONG_LAUNCHES) return true;
+  for (const Kernel *kernel = program->launches; kernel < program->launches + program->count; kernel++)
+    if (launch_blocks(machine, kernel) >= (uint64_t)LEAST_GRID_WAVES * wave_of(machine, program, kernel)) return true;
+  return false;
 }
 
 Extrapolation *extrapolation_open(Arena *arena, const Machine *machine, const Program *program,
@@ -83,6 +85,9 @@ Extrapolation *extrapolation_open(Arena *arena, const Machine *machine, const Pr
 
 static bool is_short(Extrapolation *extrapolation) {
   const Program *program = extrapolation->program;
+  bool repeats = program->count >= LONG_LAUNCHES;
+  for (size_t i = 0; i < program->count && !repeats; i++) repeats = is_long_grid(extrapolation, &program->launches[i]);
+  if (!repeats) return true;
   double instructions = 0;
   for (size_t i = 0; i < program->count && instructions < LONG_INSTRUCTIONS; i++)
     instructions += sketchbook_find(&extrapolation->book, &program->launches[i])->work.of[WORK_INSTRUCTIONS] *
@@ -132,7 +137,7 @@ static void prepare_gpu(Extrapolation *extrapolation, const Kernel *kernel, uint
   chronicle_catch_up(&extrapolation->chronicle, gpu);
   gpu->watch = (Watch){.blocks = blocks};
   extrapolation->waves.skipped = (Tally){0};
-  if (is_long_grid(extrapolation->whole, extrapolation->program, kernel)) {
+  if (is_long_grid(extrapolation, kernel)) {
     chronicle_survey_last(&extrapolation->chronicle, wave);
     waves_watch(&extrapolation->waves, gpu, &extrapolation->survey, wave,
                 is_miniature(extrapolation) ? MINIATURE_STRETCH_WAVES : 1);

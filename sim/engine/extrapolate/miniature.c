@@ -143,9 +143,10 @@ static bool has_like_waves(const Grid *grid, uint32_t sms) {
 }
 
 // Where block clusters lie depends on the sizes of the GPCs, and a copy from the host is for all blocks.
-static bool may_shrink(const Machine *machine, const Kernel *kernel) {
+static bool may_shrink(const Machine *machine, const Sketch *sketch) {
+  const Kernel *kernel = &sketch->kernel;
   uint64_t wave = (uint64_t)machine->sms * occupancy_of(machine, kernel).blocks;
-  return launch_blocks(machine, kernel) >= LONG_GRID_WAVES * wave && kernel->cluster_size <= 1 &&
+  return waves_are_many(machine, sketch, wave) && kernel->cluster_size <= 1 &&
          !(machine->copies_fill_l2 && kernel->copy_count);
 }
 
@@ -195,7 +196,7 @@ uint32_t miniature_sms(const Machine *machine, const Program *program, Sketchboo
   uint32_t all = (uint32_t)machine->sms;
   if (program->sms || machine_sms_per_app(machine) < all) return all;
   for (size_t i = 0; i < program->count; i++)
-    if (!may_shrink(machine, &program->launches[i])) return all;
+    if (!may_shrink(machine, sketchbook_find(book, &program->launches[i]))) return all;
   for (uint32_t sms = max32(all / SMALLEST_PART / 2 * 2, LEAST_SMS); 2 * sms <= all; sms *= 2)
     if (suits_all(machine, program, book, sms)) return sms;
   return all;

@@ -5,7 +5,14 @@
 #include "sim/engine/extrapolate/survey.h"
 #include "sim/engine/gpu/gpu.h"
 
-enum { LONG_GRID_WAVES = 16 }; // a shorter grid is simulated whole
+// A grid is long if it has so many waves, or at least a few and so many instructions. Others are simulated whole.
+enum { LONG_GRID_WAVES = 16, LEAST_GRID_WAVES = 4, LONG_GRID_INSTRUCTIONS = 10000000 };
+
+static inline bool waves_are_many(const Machine *machine, const Sketch *sketch, uint64_t wave) {
+  bool is_heavy = sketch->work.of[WORK_INSTRUCTIONS] * (double)machine->grid_scale >= LONG_GRID_INSTRUCTIONS;
+  return launch_blocks(machine, &sketch->kernel) >= (is_heavy ? LEAST_GRID_WAVES : LONG_GRID_WAVES) * wave;
+}
+
 enum { READING_LIMIT = 129 };
 
 typedef struct {

@@ -84,6 +84,7 @@ static Kernel chains(uint32_t count, uint32_t (*trips)(uint32_t block)) {
 }
 
 static uint32_t even(uint32_t block) { return (void)block, 500; }
+static uint32_t heavy(uint32_t block) { return (void)block, 20000; }
 static uint32_t one_late_giant(uint32_t block) { return block == 900 ? 50000 : 500; }
 static uint32_t one_early_giant(uint32_t block) { return block == 3 ? 200000 : 500; }
 static uint32_t triangle(uint32_t block) { return 1 + block; }
@@ -109,6 +110,14 @@ static void a_part_of_the_gpu_stands_for_all(void **state) {
   assert_near(predicted.result.cycles, 20 * 2050 - 50, 0.001);
   assert_int_equal(predicted.result.sms_used, 128);
   assert_near(predicted.result.sm_cycles, 128 * 20 * 2000, 0.001);
+}
+
+static void few_waves_are_long_if_they_are_heavy(void **state) {
+  (void)state;
+  // 5 waves of 80,000 cycles.
+  Kernel kernel = chains(640, heavy);
+  assert_true(predict(&kernel, 1, "sms=128 blocks_per_sm=1") <= 1.0 / 16);
+  assert_near(predicted.result.cycles, 5 * 80050 - 50, 0.001);
 }
 
 static void uneven_blocks_are_noticed(void **state) {
@@ -287,6 +296,7 @@ static void the_stop_flag_ends_the_walk_of_an_endless_kernel(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(even_waves_take_equal_times),
                                      cmocka_unit_test(a_part_of_the_gpu_stands_for_all),
+                                     cmocka_unit_test(few_waves_are_long_if_they_are_heavy),
                                      cmocka_unit_test(uneven_blocks_are_noticed),
                                      cmocka_unit_test(conflicts_that_begin_late_are_noticed),
                                      cmocka_unit_test(write_backs_that_begin_late_are_noticed),
