@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Holds extrapolate=1 against the whole simulation, in CPU time and in its results, and prints Markdown.
 
-Each grid is scaled to at least 30 waves, and an application is repeated 40 times. It exits with 1 if a target is missed."""
+Grids are scaled to at least 30 waves, and an application is repeated 40 times. It exits with 1 if it misses a target.
+"""
 
 import argparse
 import json
@@ -125,7 +126,9 @@ def main() -> int:
         bench.folder.mkdir(exist_ok=True)
         print("| Workload | Times as fast | Simulated | Error of cycles | Energy | L2 reads | DRAM bytes |")
         print("|---|--:|--:|--:|--:|--:|--:|")
-        groups = {"grids": compare_grids(bench, [path.resolve() for path in arguments.traces], 1e6 * arguments.millions)}
+        groups = {
+            "grids": compare_grids(bench, [path.resolve() for path in arguments.traces], 1e6 * arguments.millions)
+        }
         if arguments.application:
             groups["the application"] = [compare(bench, bench.pack(repeat(bench, arguments.application.resolve())))]
     print()
