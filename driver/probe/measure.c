@@ -25,8 +25,16 @@ static const char *write_cases(const Workshop *workshop, const Cases *cases, Err
   return workshop_write(workshop, "cases", text, error);
 }
 
-static bool read_count(const Node *node, int64_t *count) {
-  return node && node->text && text_to_integer(node->text, count) && *count > 0 && *count <= INT32_MAX;
+static bool read_number(const Node *node, int64_t *number) {
+  return node && node->text && text_to_integer(node->text, number) && *number >= INT32_MIN && *number <= INT32_MAX;
+}
+
+static bool read_count(const Node *node, int64_t *count) { return read_number(node, count) && *count > 0; }
+
+// Each is a difference of two times, so on a busy GPU the lower one may be negative.
+static bool read_quartiles(const Node *node, int64_t cycles[QUARTILES]) {
+  return node && node->count == QUARTILES && read_number(&node->items[LOWER], &cycles[LOWER]) &&
+         read_count(&node->items[MEDIAN], &cycles[MEDIAN]) && read_count(&node->items[UPPER], &cycles[UPPER]);
 }
 
 static bool read_clock(const Node *root, Cases *cases, Error *error) {
@@ -40,22 +48,21 @@ static bool read_clock(const Node *root, Cases *cases, Error *error) {
   return true;
 }
 
-static bool read_cycles(const Node *root, Cases *cases, Error *error) {
+static bool read_cycles(Arena *arena, const Node *root, Cases *cases, Error *error) {
   const Node *list = document_find(root, "cycles");
-  size_t unsteady = 0;
+  const char *unsteady = "";
   for (size_t i = 0; i < cases->list.count; i++) {
     Case *each = &cases->list.items[i];
     int64_t cycles[QUARTILES];
-    const Node *node = list && i < list->count ? &list->items[i] : NULL;
-    for (size_t k = 0; k < QUARTILES; k++)
-      if (!node || node->count != QUARTILES || !read_count(&node->items[k], &cycles[k]))
-        return error_set(error, "they found no time for %s/%s", each->family, each->name);
+    if (!read_quartiles(list && i < list->count ? &list->items[i] : NULL, cycles))
+      return error_set(error, "they found no time for %s/%s", each->family, each->name);
     each->cycles = cycles[MEDIAN];
-    unsteady += 100 * (cycles[UPPER] - cycles[LOWER]) > STEADY_CYCLES_PERCENT * cycles[MEDIAN];
+    if (100 * (cycles[UPPER] - cycles[LOWER]) > STEADY_CYCLES_PERCENT * cycles[MEDIAN])
+      unsteady = arena_printf(arena, "%s %s/%s", unsteady, each->family, each->name);
   }
-  if (unsteady)
-    command_warn("%zu of the cases varied by over %d%% from run to run; does another program use the GPU?", unsteady,
-                 STEADY_CYCLES_PERCENT);
+  if (*unsteady)
+    command_warn("does another program or a display use the GPU? These cases varied by over %d%% from run to run:%s",
+                 STEADY_CYCLES_PERCENT, unsteady);
   return true;
 }
 
@@ -63,6 +70,6 @@ bool measure_cases(const Workshop *workshop, const Device *device, Cases *cases,
   const char *path = write_cases(workshop, cases, error);
   if (!path || !build(workshop, device, cases, error)) return false;
   const Node *root = workshop_run(workshop, "main", path, error);
-  return (root && read_clock(root, cases, error) && read_cycles(root, cases, error)) ||
+  return (root && read_clock(root, cases, error) && read_cycles(workshop->arena, root, cases, error)) ||
          error_locate(error, "the microbenchmarks failed", 0);
 }

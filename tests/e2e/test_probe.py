@@ -141,10 +141,10 @@ class Probe(Case):
         self.assertNotIn("dram_channels", self.arch())
 
     def test_unsteady_figures_get_a_warning(self):
-        self.program("main", MAIN.replace("1502", "1200").replace("n + 9", "n + (NR <= 3) * n"))
+        self.program("main", MAIN.replace("1502", "1200").replace("n - 9", "n - (NR <= 2) * 2 * n"))
         said = self.warpfarm("probe", "-o", "mine")[1]
         self.assertIn("the SM clock went from 1500 to 1200 MHz", said)
-        self.assertIn("3 of the cases varied by over 10%", said)
+        self.assertIn("varied by over 10% from run to run: units/fp32_latency units/fp32_rate\n", said)
 
     def test_what_is_missing_is_named(self):
         self.gpu(sm=70)
