@@ -101,10 +101,10 @@ static void renew_variances(const Regression *regression, Estimate *estimate) {
     if (!is_seen(response, i)) continue;
     uint32_t group = response->groups[i];
     double error = regression->errors[i], variance = variance_of(response, estimate, i);
-    double share = estimate->variances[group] / variance;
+    double share = response->shares[i] * estimate->variances[group] / variance;
     squares[group] += share * weight_of(error, variance) * error * error;
     counts[group] += share;
-    seen++;
+    seen += response->shares[i];
   }
   double unused = fmax(0, 1 - (double)regression->count / fmax(seen, 1));
   for (size_t i = 0; i < response->group_count; i++)
@@ -116,7 +116,8 @@ static void weigh(const Regression *regression, const Estimate *estimate) {
   const Response *response = regression->response;
   for (size_t i = 0; i < response->error_count; i++) {
     double error = regression->errors[i];
-    regression->roots[i] = is_seen(response, i) ? sqrt(weight_of(error, variance_of(response, estimate, i))) : 0;
+    double weight = response->shares[i] * weight_of(error, variance_of(response, estimate, i));
+    regression->roots[i] = is_seen(response, i) ? sqrt(weight) : 0;
     regression->weighted[i] = regression->roots[i] * error;
   }
 }
@@ -182,7 +183,11 @@ typedef struct {
   double product;
 } Logarithms;
 
-static void logarithms_add(Logarithms *logarithms, double factor) {
+static void logarithms_add(Logarithms *logarithms, double factor, double share) {
+  if (share != 1) {
+    logarithms->sum += share * portable_log(factor);
+    return;
+  }
   logarithms->product *= factor;
   if (logarithms->product > 1e-200 && logarithms->product < 1e200) return;
   *logarithms = (Logarithms){logarithms->sum + portable_log(logarithms->product), 1};
@@ -198,11 +203,11 @@ static double misfit(const Regression *regression, const Estimate *estimate) {
   for (size_t i = 0; i < response->error_count; i++) {
     if (!is_seen(response, i)) continue;
     double error = regression->errors[i], variance = variance_of(response, estimate, i);
-    logarithms_add(&tails, 1 + error * error / (FREEDOM * variance));
-    logarithms_add(&variances, variance);
+    logarithms_add(&tails, 1 + error * error / (FREEDOM * variance), response->shares[i]);
+    logarithms_add(&variances, variance, response->shares[i]);
   }
   for (size_t i = 0; i < response->group_count; i++) {
-    logarithms_add(&variances, estimate->variances[i]);
+    logarithms_add(&variances, estimate->variances[i], 1);
     squares +=
         EXPECTED_ERROR * EXPECTED_ERROR / estimate->variances[i] + 2 * sqrt(estimate->variances[i]) / LARGE_ERROR;
   }

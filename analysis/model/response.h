@@ -31,6 +31,7 @@ typedef struct {
   size_t group_count;
   const uint32_t *groups; // for each error. Those of a group have one scale
   const double *noise;    // for each error, a variance that it has besides
+  const double *shares;   // for each error, how much of an independent one it counts as, up to 1
   const bool *is_hidden;  // for each error, whether the regression must not see it; or NULL
   double *at_home;        // the errors with all unknowns at home
   double *room;           // for the regression

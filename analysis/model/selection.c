@@ -2,6 +2,7 @@
 // together would never enter one by one, so the search also walks some steps uphill, and prunes from there.
 #include "analysis/model/selection.h"
 
+#include "analysis/model/portable.h"
 #include "analysis/model/triangle.h"
 #include <math.h>
 
@@ -122,6 +123,24 @@ static double deviation_of(const Judge *judge, size_t unknown, size_t toggled) {
   return 1 / judge->factor[triangle_start(count) - 1];
 }
 
+// The deviation of an unknown while all others are free. One at home is expected to stray the less, the higher the odds
+// against its moving.
+static double joint_deviation_of(const Judge *judge, size_t unknown) {
+  const Response *response = judge->response;
+  size_t count = response->unknown_count;
+  for (size_t i = 0; i < count; i++) {
+    size_t member = (unknown + 1 + i) % count; // so that `unknown` comes last
+    Unknown prior = response->unknowns[member];
+    double *row = judge->factor + triangle_start(i);
+    for (size_t j = 0; j <= i; j++) row[j] = information_of(judge, member, (unknown + 1 + j) % count);
+    if (member != unknown && !response_is_moved(response, judge->estimate, member))
+      prior.spread /= sqrt(1 + portable_exp(prior.entry_cost));
+    response_add_spread(&prior, &row[i]);
+  }
+  triangle_factor(judge->factor, count);
+  return 1 / judge->factor[triangle_start(count) - 1];
+}
+
 // The rival is the unknown that raises the deviation most by being free.
 static bool find_rival(const Judge *judge, size_t unknown, Certainty *certainty) {
   double largest = CONFOUNDED_FACTOR;
@@ -147,7 +166,9 @@ static CertaintyKind classify(const Judge *judge, size_t unknown, double flattes
   if (!has_effect(judge->response, unknown)) return CERTAINTY_NO_EFFECT;
   if (find_rival(judge, unknown, certainty)) return CERTAINTY_CONFOUNDED;
   if (certainty->deviation > VAGUE_DEVIATION) return CERTAINTY_WEAK;
-  return flattest * VAGUE_DEVIATION * VAGUE_DEVIATION < 1 ? CERTAINTY_ONE_SIDED : CERTAINTY_DETERMINED;
+  if (flattest * VAGUE_DEVIATION * VAGUE_DEVIATION < 1) return CERTAINTY_ONE_SIDED;
+  bool is_entangled = certainty->joint_deviation > fmax(CONFOUNDED_DEVIATION, CONFOUNDED_FACTOR * certainty->deviation);
+  return is_entangled || certainty->joint_deviation > VAGUE_DEVIATION ? CERTAINTY_ENTANGLED : CERTAINTY_DETERMINED;
 }
 
 void selection_judge(Arena *arena, const Response *response, const Estimate *estimate, Certainty *certainties) {
@@ -158,6 +179,7 @@ void selection_judge(Arena *arena, const Response *response, const Estimate *est
   response_information(response, estimate, judge.information, flattest);
   for (size_t i = 0; i < response->unknown_count; i++) {
     certainties[i] = (Certainty){.deviation = deviation_of(&judge, i, UNKNOWN_LIMIT)};
+    certainties[i].joint_deviation = joint_deviation_of(&judge, i);
     certainties[i].kind = classify(&judge, i, flattest[i], &certainties[i]);
   }
 }

@@ -10,13 +10,15 @@ typedef enum {
   CERTAINTY_NO_EFFECT,
   CERTAINTY_WEAK,      // its effects drown in the errors
   CERTAINTY_ONE_SIDED, // only a change in one direction would show
+  CERTAINTY_ENTANGLED, // several others could have its effects together
   CERTAINTY_CONFOUNDED // another unknown could have its effects
 } CertaintyKind;
 
 typedef struct {
   CertaintyKind kind;
-  double deviation; // the standard deviation of its position, if the others that are at home truly are
-  size_t rival;     // the other unknown, if it is confounded
+  double deviation;       // the standard deviation of its position, if the others that are at home truly are
+  double joint_deviation; // the same if they may be wrong too
+  size_t rival;           // the other unknown, if it is confounded
 } Certainty;
 
 // Fills one for each unknown.

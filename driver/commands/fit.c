@@ -11,6 +11,8 @@
 #include "sim/engine/host/bulk.h"
 #include "sim/io/text.h"
 #include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { ARCH, VARY, OUTPUT, THREADS, FLAG_COUNT };
 static const Flag FLAGS[FLAG_COUNT + 1] = {
@@ -18,7 +20,7 @@ static const Flag FLAGS[FLAG_COUNT + 1] = {
               false},
     [VARY] = {"--vary", "NAME=LOW..HIGH", "fit this machine parameter, in place of the usual latencies and rates",
               true},
-    [OUTPUT] = {"-o", "ARCH.yaml", "the arch to write", false},
+    [OUTPUT] = {"-o", "ARCH.yaml", "the arch to write; only an earlier fit's is replaced", false},
     [THREADS] = {"--threads", "N", "worker threads of each rank; the default is one for each of its CPUs", false}};
 
 typedef struct {
@@ -30,6 +32,13 @@ typedef struct {
   VariedSet varied;
 } Request;
 
+static void warn_of_unused_arch(Arena *arena, const char *table) {
+  const char *slash = strrchr(table, '/');
+  const char *arch = arena_printf(arena, "%.*sarch.yaml", slash ? (int)(slash + 1 - table) : 0, table);
+  if (!access(arch, F_OK))
+    command_warn("the base is " ARCH_DEFAULT ", not %s; for that, name its folder or give it to --arch", arch);
+}
+
 static bool read_request(const Arguments *arguments, const Ranks *ranks, Request *request, Error *error) {
   Arena *arena = arguments->arena;
   const char *table = arguments->operands.items[0], *base = command_flag(arguments, ARCH);
@@ -37,6 +46,10 @@ static bool read_request(const Arguments *arguments, const Ranks *ranks, Request
     const char *slash = table[strlen(table) - 1] == '/' ? "" : "/";
     request->folder_arch = arena_printf(arena, "%s%sarch.yaml", table, slash);
     table = arena_printf(arena, "%s%smeasured.csv", table, slash);
+    if (!base && access(request->folder_arch, F_OK))
+      return error_at(error, arguments->operands.items[0], 0, "has no arch.yaml; name the base with --arch");
+  } else if (!base && !ranks->rank) {
+    warn_of_unused_arch(arena, table);
   }
   if (!base) base = request->folder_arch ? request->folder_arch : ARCH_DEFAULT;
   request->output = command_flag(arguments, OUTPUT);
@@ -61,10 +74,25 @@ static bool check_same_table(const Ranks *ranks, const Measured *measured, Error
   return is_resolved && (own == first || error_set(error, "the table or its files differ from those of rank 0"));
 }
 
+// An arch that was written by hand cannot be made again.
+static bool check_replaceable(const char *path, Error *error) {
+  static const char mark[] = "# " REPORT_ARCH_MARK;
+  struct stat status;
+  if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size) return true;
+  char start[sizeof mark] = "";
+  FILE *file = fopen(path, "re");
+  if (!file) return error_system(error, path, "read");
+  bool is_fitted = fgets(start, sizeof start, file) && !strcmp(start, mark);
+  fclose(file);
+  return is_fitted ||
+         error_at(error, path, 0, "exists and is no fitted arch; remove it, or give the output another name");
+}
+
 static bool check_output(const Request *request, Error *error) {
   const Words *inputs = &request->measured.space.inputs.paths;
   return overwrite_check(request->output, &request->folder_arch, 1, error) &&
-         overwrite_check_side_file(request->output, inputs->list.items, inputs->list.count, error);
+         overwrite_check_side_file(request->output, inputs->list.items, inputs->list.count, error) &&
+         check_replaceable(request->output, error);
 }
 
 static bool write_arch(Arena *arena, const Request *request, const Fit *fit, Error *error) {

@@ -107,6 +107,44 @@ class Fit(Case):
         self.assertIn("at a bound of 2..5", self.fit("m.csv", "--vary=fp32_latency=2..5"))
         self.assertEqual(self.moved(), {"fp32_latency": 5})
 
+    def test_what_only_several_others_could_explain_is_not_confirmed(self):
+        # Two rows cannot fix three delays, though they tell any two of them apart.
+        rows = ["chain op=fp32+sfu length=256", "chain op=fp32+shared length=256"]
+        self.measure(rows)
+        report = self.fit("card", *(f"--vary={unit}_latency=1..100" for unit in ("fp32", "sfu", "shared")))
+        self.assertNotIn("Confirmed", report)
+        self.assertIn("not determined: indistinguishable from several others together", self.line_of("sfu_latency"))
+
+    def test_metrics_that_restate_the_time_add_no_certainty(self):
+        table = self.measure([f"chain length={64 * n}" for n in range(1, 9)], fp32_latency=40)
+        deviations = []
+        for columns in ["cycles"], ["cycles", "active_cycles", "time_us"]:
+            rows = []
+            for n, row in enumerate(table):
+                cycles = round(float(row["cycles"]) * (1.02 if n % 2 else 0.98))
+                values = {"cycles": cycles, "active_cycles": cycles, "time_us": cycles / 1980}
+                rows.append(row | {column: str(values[column]) for column in columns})
+            hidden_machine.write_table(self.folder / "card/measured.csv", rows)
+            self.fit("card", "--vary=fp32_latency=10..100")
+            deviations.append(float(re.findall(r"\+-([\d.]+)", self.line_of("fp32_latency"))[0]))
+        self.assertAlmostEqual(deviations[1] / deviations[0], 1, delta=0.25)
+
+    def test_a_second_fit_keeps_the_title_and_the_origins_but_no_old_doubt(self):
+        self.write("card/arch.yaml", "base: h100\ntitle: Bob's GPU\n")
+        self.write("card/measured.csv", SLOW_CHAIN)
+        self.warpfarm("fit", "card", "-o", "first.yaml")
+        self.fit("card", "--arch=first.yaml")
+        self.assertIn("Fitted: Bob's GPU", self.warpfarm("show", "fitted.yaml")[0])
+        self.assertEqual(self.line_of("title"), "'Fitted: Bob''s GPU'")
+        self.assertEqual(self.line_of("fp64_latency"), "8 # base first.yaml: base h100; not determined: no effect")
+
+    def test_a_base_that_is_missing_or_passed_over_is_named(self):
+        self.write("card/measured.csv", SLOW_CHAIN)
+        self.assertIn("card: has no arch.yaml", self.warpfarm("fit", "card", "-o", "fitted.yaml", status=2)[1])
+        self.write("card/arch.yaml", BASE)
+        said = self.warpfarm("fit", "card/measured.csv", "-o", "fitted.yaml")[1]
+        self.assertIn("the base is h100, not card/arch.yaml", said)
+
     def test_of_two_explanations_the_smaller_change_wins(self):
         # An l2_latency above dram_latency would explain these misses too.
         rows = [
@@ -151,12 +189,14 @@ class Fit(Case):
         self.assertEqual(self.moved(), {"fp32_latency": 6})
 
     def test_bad_input_is_refused_and_nothing_is_lost(self):
-        self.write("fitted.yaml", "old")
+        old = "# Made by 'warpfarm fit' before"
+        self.write("fitted.yaml", old)
         for table, words, message in [
             ("workload,cycels\nchain,5", [], "m.csv:1: no column is a metric .* did you mean 'cycles' by 'cycels'"),
             ("workload,cycles,ipx\nchain,5,1", [], "m.csv:1: unknown metric 'ipx'; did you mean 'ipc'"),
             ("workload,cycles,lenght\nchain,5,1", [], "m.csv:1: unknown parameter 'lenght'; did you mean 'length'"),
             ("kernel,cycles\nchain,5", [], "m.csv:1: there is no column 'workload'"),
+            ("workload,cycles\nchain,5\n,5", [], "m.csv:3: the cell 'workload' is empty\n"),
             ("workload,launch,cycles\nchain,1,5", [], "m.csv:1: a row is a whole workload"),
             ("workload,cycles\nchain,5\nchain,0", [], "m.csv:3: cycles must be a number above 0"),
             ("workload;cycles\nchain;16.451", [], "m.csv:2: .*16.451"),
@@ -172,10 +212,11 @@ class Fit(Case):
         ]:
             self.write("m.csv", table)
             self.assertRegex(self.warpfarm("fit", "m.csv", *words, "-o", "fitted.yaml", status=2)[1], message)
-        self.assertEqual(self.read("fitted.yaml"), b"old")
+        self.assertEqual(self.read("fitted.yaml").decode(), old)
         self.write("card/arch.yaml", BASE)
         self.write("card/measured.csv", SLOW_CHAIN)
-        for name, text in ("card/arch.yaml", BASE), ("card/measured.csv", SLOW_CHAIN):
+        self.write("by_hand.yaml", BASE)
+        for name, text in ("card/arch.yaml", BASE), ("card/measured.csv", SLOW_CHAIN), ("by_hand.yaml", BASE):
             self.warpfarm("fit", "card", "-o", name, status=2)
             self.assertEqual(self.read(name).decode(), text)
 

@@ -109,6 +109,24 @@ static bool is_duration(const Metric *metric) {
   return !strcmp(metric->name, "cycles") || !strcmp(metric->name, "active_cycles") || !strcmp(metric->name, "time_us");
 }
 
+// A rate is a count that no latency changes, over the time.
+static bool restates_time(const Metric *metric) {
+  static const char *const rates[] = {"ipc", "gpu_ipc", "ops_per_clock", "gops", "dram_gbps_used", "slots"};
+  for (size_t i = 0; i < LENGTH(rates); i++)
+    if (!strcmp(rates[i], metric->name)) return true;
+  return is_duration(metric) || !strncmp(metric->name, "util_", strlen("util_"));
+}
+
+static void choose_shares(Measured *measured, size_t row) {
+  Measurement *first = measured->items.items + measured->row_starts[row];
+  Measurement *end = measured->items.items + measured->row_starts[row + 1];
+  double times = 0;
+  for (const Measurement *item = first; item < end; item++)
+    times += item->value > 0 && restates_time(measured->metrics.items[item->metric]);
+  for (Measurement *item = first; item < end; item++)
+    item->share = item->value > 0 && restates_time(measured->metrics.items[item->metric]) ? 1 / times : 1;
+}
+
 static bool read_value(Mention cell, const Metric *metric, double *value, Error *error) {
   if (!text_to_real(cell.text, value) || *value < 0 || (*value == 0 && is_duration(metric)))
     return error_in(error, cell.place, "%s must be a number %s, not '%.100s'; leave the cell empty if it is unknown",
@@ -144,6 +162,7 @@ static bool read_values(Measured *measured, const TakenColumns *taken, Error *er
       *VECTOR_ADD(job->arena, measured->items, 1) = item;
     }
     measured->row_starts[row + 1] = measured->items.count;
+    choose_shares(measured, row);
   }
   choose_offsets(measured);
   return true;

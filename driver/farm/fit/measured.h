@@ -7,6 +7,7 @@ typedef struct {
   uint32_t metric; // an index in Measured.metrics
   double value;
   double offset; // is added to it and to a simulated value before they are divided, so that either may be 0
+  double share;  // how much of an independent measurement it is: those that restate their row's time share one
 } Measurement;
 
 typedef struct {

@@ -32,8 +32,10 @@ static void set_once(Origins *origins, const char *name, const char *text) {
   if (param && !origins_text(origins, param)) origins->texts[param - machine_params] = text;
 }
 
+// Of what an earlier fit wrote, the origin stays, but not what its table left open.
 static const char *origin_of_entry(Arena *arena, const char *file, const char *text, const Node *entry) {
-  const char *comment = comment_on_line(arena, text, entry->line);
+  const char *comment = comment_on_line(arena, text, entry->line), *doubt = strstr(comment, ORIGINS_DOUBT);
+  if (doubt) comment = arena_printf(arena, "%.*s", (int)(doubt - comment), comment);
   if (says_device(comment)) return comment;
   return arena_printf(arena, "base %s%s%s", file, *comment ? ": " : "", comment);
 }

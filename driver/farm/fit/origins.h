@@ -3,6 +3,8 @@
 #include "sim/base/arena.h"
 #include "sim/machine/arch.h"
 
+#define ORIGINS_DOUBT "; not determined: " // in a comment, between the origin and why a fit left the value alone
+
 typedef struct {
   const char **texts; // for each of machine_params: "device" with the rest of its comment, or "base NAME"
 } Origins;

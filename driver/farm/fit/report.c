@@ -6,7 +6,7 @@
 
 static const double OUTLIER_ERROR = 0.05;
 static const double POOR_ERROR = 0.1; // a median
-enum { OUTLIER_LIMIT = 10, LINE_WIDTH = 100, COMMENT_COLUMN = 38, ALL_METRICS = ERROR_GROUP_LIMIT };
+enum { OUTLIER_LIMIT = 10, LINE_WIDTH = 100, TITLE_LIMIT = 100, COMMENT_COLUMN = 38, ALL_METRICS = ERROR_GROUP_LIMIT };
 
 static const Arch *base_of(const Fit *fit) { return fit->measured->space.inputs.archs.items; }
 static const char *name_of(const Fit *fit, size_t index) { return fit->varied->items[index].param->name; }
@@ -20,7 +20,8 @@ static bool is_at_bound(const Fit *fit, size_t index) {
 
 // One standard deviation, in the parameter's unit.
 static const char *uncertainty_of(Arena *arena, const Fit *fit, size_t index) {
-  double deviation = fit->certainties[index].deviation * (fit_value(fit, index) + fit->varied->unknowns[index].shift);
+  double size = fit_value(fit, index) + fit->varied->unknowns[index].shift;
+  double deviation = fit->certainties[index].joint_deviation * size;
   return arena_printf(arena, deviation < 10 ? "%.2g" : "%.0f", deviation);
 }
 
@@ -34,19 +35,27 @@ static const char *doubt_of(Arena *arena, const Fit *fit, size_t index) {
   case CERTAINTY_WEAK: return "too little effect";
   case CERTAINTY_ONE_SIDED: return "bounded on one side only";
   case CERTAINTY_CONFOUNDED: return arena_printf(arena, "indistinguishable from %s", name_of(fit, certainty->rival));
+  case CERTAINTY_ENTANGLED: return "indistinguishable from several others together";
   default: return NULL;
   }
 }
 
-// A comment ends with its line, and YAML has more line ends than C.
-static void write_comment(Arena *arena, const char *text, FILE *out) {
-  fputs("# ", out);
+// YAML has more line ends than C. `quote` takes the place of each single quote.
+static void write_on_one_line(Arena *arena, const char *text, const char *quote, FILE *out) {
   for (text = unicode_valid(arena, text); *text; text++) {
     bool is_wide_end = !strncmp(text, "\u2028", 3) || !strncmp(text, "\u2029", 3);
     bool is_wide_control = text[0] == '\xc2' && (unsigned char)text[1] < 0xa0;
-    fputc(is_wide_end || is_wide_control || (unsigned char)*text < ' ' || *text == '\x7f' ? ' ' : *text, out);
+    if (*text == '\'')
+      fputs(quote, out);
+    else
+      fputc(is_wide_end || is_wide_control || (unsigned char)*text < ' ' || *text == '\x7f' ? ' ' : *text, out);
     text += is_wide_end ? 2 : is_wide_control;
   }
+}
+
+static void write_comment(Arena *arena, const char *text, FILE *out) {
+  fputs("# ", out);
+  write_on_one_line(arena, text, "'", out);
   fputc('\n', out);
 }
 
@@ -87,7 +96,7 @@ static void write_kept(Arena *arena, const Fit *fit, const Origins *origins, boo
     bool is_varied = index < fit->varied->count;
     if ((is_varied && fit_has_moved(fit, index)) || origins_is_device(origins, param) != from_device) continue;
     const char *origin = origins_text(origins, param), *doubt = is_varied ? doubt_of(arena, fit, index) : NULL;
-    if (doubt) origin = arena_printf(arena, "%s; not determined: %s", origin, doubt);
+    if (doubt) origin = arena_printf(arena, "%s" ORIGINS_DOUBT "%s", origin, doubt);
     if (is_varied && !doubt)
       origin =
           arena_printf(arena, "%s; confirmed by %s: +-%s", origin, table_name(fit), uncertainty_of(arena, fit, index));
@@ -95,15 +104,25 @@ static void write_kept(Arena *arena, const Fit *fit, const Origins *origins, boo
   }
 }
 
+// The base's title names the card.
+static void write_title(Arena *arena, const char *base_title, FILE *out) {
+  static const char prefix[] = "Fitted: ";
+  if (!strncmp(base_title, prefix, strlen(prefix))) base_title += strlen(prefix);
+  const char *title = arena_printf(arena, "%s%.*s", prefix, TITLE_LIMIT, *base_title ? base_title : "an arch");
+  fputs("title: '", out);
+  write_on_one_line(arena, title, "''", out);
+  fputs("'\n", out);
+}
+
 void report_write_arch(Arena *arena, const Fit *fit, const Origins *origins, FILE *out) {
   const Measured *measured = fit->measured;
   write_comment(arena,
-                arena_printf(arena, "Made by 'warpfarm fit' from %s and %s. The mean error went from %.2f%% to %.2f%%.",
+                arena_printf(arena, REPORT_ARCH_MARK " from %s and %s. The mean error went from %.2f%% to %.2f%%.",
                              file_name(measured->job.archs.items->text), table_name(fit),
                              100 * fit_mean_error(measured, fit->errors_before),
                              100 * fit_mean_error(measured, fit->errors_after)),
                 out);
-  fprintf(out, "title: Fitted to %zu measurement%s\n", measured->items.count, plural(measured->items.count));
+  write_title(arena, base_of(fit)->title, out);
   if (base_of(fit)->sm) fprintf(out, "aliases: [sm_%u]\n", base_of(fit)->sm);
   fputc('\n', out);
   for (size_t i = 0; i < fit->varied->count; i++)
@@ -177,15 +196,18 @@ static void print_metric_errors(Arena *arena, const Fit *fit, FILE *out) {
 }
 
 static void print_moved(Arena *arena, const Fit *fit, FILE *out) {
-  size_t moved = 0;
+  size_t moved = 0, doubtful = 0;
   for (size_t i = 0; i < fit->varied->count; i++) {
     if (!fit_has_moved(fit, i)) continue;
     const char *doubt = doubt_of(arena, fit, i);
+    doubtful += doubt != NULL;
     if (!moved++) fprintf(out, "\n%-32s %9s %9s %8s\n", "Fitted", "from", "to", "+-");
     fprintf(out, "  %-30s %9.10g %9.10g %8s%s%s\n", name_of(fit, i), fit->varied->items[i].base, fit_value(fit, i),
             uncertainty_of(arena, fit, i), doubt ? "  " : "", doubt ? doubt : "");
   }
   if (!moved) fputs("\nThe data give no reason to move a parameter.\n", out);
+  if (doubtful)
+    fputs("A value with a remark suits these rows, but may be far off for others. Add rows that load it alone.\n", out);
 }
 
 static bool is_kept_as(const Fit *fit, size_t index, CertaintyKind kind) {
@@ -215,6 +237,7 @@ static void print_unmoved(Arena *arena, const Fit *fit, FILE *out) {
   print_kept(fit, CERTAINTY_NO_EFFECT, "no effect", out);
   print_kept(fit, CERTAINTY_WEAK, "too little effect", out);
   print_kept(fit, CERTAINTY_ONE_SIDED, "bounded on one side only", out);
+  print_kept(fit, CERTAINTY_ENTANGLED, "indistinguishable from several others together", out);
   for (size_t i = 0; i < fit->varied->count; i++)
     if (is_kept_as(fit, i, CERTAINTY_CONFOUNDED)) fprintf(out, "  %s: %s\n", name_of(fit, i), doubt_of(arena, fit, i));
 }

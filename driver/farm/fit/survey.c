@@ -303,7 +303,11 @@ static void allocate(Survey *survey) {
   Arena *arena = survey->arena;
   size_t count = measured->items.count;
   uint32_t *groups = arena_alloc(arena, count, sizeof *groups);
-  for (size_t i = 0; i < count; i++) groups[i] = measured->items.items[i].metric;
+  double *shares = arena_alloc(arena, count, sizeof *shares);
+  for (size_t i = 0; i < count; i++) {
+    groups[i] = measured->items.items[i].metric;
+    shares[i] = measured->items.items[i].share;
+  }
   survey->noise = arena_alloc(arena, count, sizeof(double));
   survey->centre.errors = arena_alloc(arena, count, sizeof(double));
   survey->uses = arena_alloc(arena, measured->row_count, sizeof(Uses));
@@ -314,6 +318,7 @@ static void allocate(Survey *survey) {
                                 .error_count = count,
                                 .group_count = measured->metrics.count,
                                 .groups = groups,
+                                .shares = shares,
                                 .noise = survey->noise};
   response_allocate(arena, &survey->response);
 }

@@ -38,6 +38,7 @@ bool inputs_check_name_room(size_t bytes, const char *what, JobPlace place, Erro
 }
 
 bool inputs_fail_empty_cell(Mention cell, const char *column, size_t listed_count, Error *error) {
+  if (!listed_count) return error_in(error, cell.place, "the cell '%s' is empty", column);
   return error_in(error, cell.place, "the cell '%s' is empty, and the job has %zu of them to choose from", column,
                   listed_count);
 }
