@@ -218,18 +218,31 @@ static double shrink_l2(Machine *machine, double share) {
   return speed;
 }
 
+// What the links of all GPCs can carry in one direction. A GPC with fewer SMs than the first may not fill its own.
+static double width_of_links(const Machine *machine, const Crossbar *crossbar, double link_bytes, int64_t sm_bytes) {
+  double sm_width = (double)sm_bytes * machine->clock_mhz / machine->l2_clock_mhz;
+  double width = 0, first_members = 0;
+  for (uint32_t cluster = 0; cluster < crossbar->cluster_count; cluster++) {
+    double members = 0;
+    for (uint32_t sm = 0; sm < machine->sms; sm++) members += crossbar_cluster_of(crossbar, sm) == cluster;
+    if (!cluster) first_members = members;
+    width += fmin(link_bytes, members * fmax(sm_width, link_bytes / first_members));
+  }
+  return width;
+}
+
 // There is a GPC for each half of L2 that has one, and the links keep their width per SM.
 static void shrink_links(Machine *machine, const Machine *whole, double l2_speed) {
   Crossbar crossbar;
   crossbar_configure(&crossbar, whole, NULL);
-  uint32_t clusters = 0;
-  for (uint32_t sm = 0; sm < whole->sms; sm++) clusters = max32(clusters, crossbar_cluster_of(&crossbar, sm) + 1);
-  machine->clusters = clusters < whole->l2_partitions ? clusters : whole->l2_partitions;
-  double width = (double)machine->sms / (double)machine->clusters * clusters / (double)whole->sms / l2_speed;
-  if (machine->cluster_read_bytes_per_clock)
-    machine->cluster_read_bytes_per_clock = at_least_one(width * (double)whole->cluster_read_bytes_per_clock);
-  if (machine->cluster_write_bytes_per_clock)
-    machine->cluster_write_bytes_per_clock = at_least_one(width * (double)whole->cluster_write_bytes_per_clock);
+  machine->clusters = whole->clusters > 1 && whole->sms > SMS_DEALT ? whole->l2_partitions : 1;
+  double share = (double)machine->sms / (double)whole->sms / (double)machine->clusters / l2_speed;
+  double back =
+      width_of_links(whole, &crossbar, (double)whole->cluster_read_bytes_per_clock, whole->crossbar_bytes_per_clock);
+  double out =
+      width_of_links(whole, &crossbar, crossbar_out_bytes_per_clock(whole), whole->crossbar_write_bytes_per_clock);
+  if (back > 0) machine->cluster_read_bytes_per_clock = at_least_one(share * back);
+  if (out > 0) machine->cluster_write_bytes_per_clock = at_least_one(share * out);
 }
 
 Machine miniature_create(const Machine *whole, uint32_t sms) {

@@ -4,7 +4,7 @@
 #include <assert.h>
 
 // A cluster's link to L2 is no wider than its SMs' links together.
-static double out_bytes_per_clock(const Machine *machine) {
+double crossbar_out_bytes_per_clock(const Machine *machine) {
   uint64_t cluster_sms = max64(SMS_DEALT, divide_up((uint64_t)machine->sms, (uint64_t)machine->clusters));
   return (double)min64((uint64_t)machine->cluster_write_bytes_per_clock,
                        cluster_sms * (uint64_t)machine->crossbar_write_bytes_per_clock);
@@ -20,7 +20,7 @@ void crossbar_configure(Crossbar *crossbar, const Machine *machine, Counters *co
                          .group_sms = (uint32_t)machine->cluster_merge_sms,
                          .merge_room = (uint16_t)(machine->cluster_merged_reads - 1),
                          .merge_cycles = rescale_l2_latency(machine, machine->cluster_merge_latency),
-                         .out_time = l2_link_time(machine, out_bytes_per_clock(machine)),
+                         .out_time = l2_link_time(machine, crossbar_out_bytes_per_clock(machine)),
                          .back_time = l2_link_time(machine, (double)machine->cluster_read_bytes_per_clock),
                          .nearest_latency = mean_latency - spread / 2,
                          .latency_spread = spread};

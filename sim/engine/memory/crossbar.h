@@ -50,7 +50,8 @@ typedef struct {
 void crossbar_configure(Crossbar *crossbar, const Machine *machine, Counters *counters);
 // Gives each cluster one SM in turn, however few there are. Call it before crossbar_allocate.
 void crossbar_deal_singly(Crossbar *crossbar);
-void crossbar_allocate(Crossbar *crossbar, Bulk *bulk); // before the first request
+void crossbar_allocate(Crossbar *crossbar, Bulk *bulk);      // before the first request
+double crossbar_out_bytes_per_clock(const Machine *machine); // of a cluster's link to L2; 0 means no limit
 uint32_t crossbar_cluster_of(const Crossbar *crossbar, uint32_t sm);
 uint32_t crossbar_group_of(const Crossbar *crossbar, uint32_t sm);
 // When the links, L2 and DRAM have finished all that they have begun.

@@ -153,6 +153,15 @@ static void write_backs_that_begin_late_are_noticed(void **state) {
   }
 }
 
+static void a_part_of_the_gpu_has_its_share_of_the_links(void **state) {
+  (void)state;
+  // Two GPCs of eight SMs write 16 MiB. Each one's link is as wide as its SMs' together, but runs at half their clock.
+  const char *settings = "sms=16 blocks_per_sm=4 l2_kib=65536 l2_clock_mhz=500 crossbar_write_bytes_per_clock=8 "
+                         "cluster_write_bytes_per_clock=1000";
+  assert_true(predict(kernel_of("blocks = 2048, warps = 4", FILL), 1, settings) <= 0.25);
+  assert_near(predicted.result.cycles, (16 << 20) / (2 * 8 * 8 / 2), 0.03);
+}
+
 static void blocks_that_share_data_keep_the_whole_gpu(void **state) {
   (void)state;
   // All blocks read a table of 1 MiB, which fits L2 but not a part of it.
@@ -300,6 +309,7 @@ int main(void) {
                                      cmocka_unit_test(uneven_blocks_are_noticed),
                                      cmocka_unit_test(conflicts_that_begin_late_are_noticed),
                                      cmocka_unit_test(write_backs_that_begin_late_are_noticed),
+                                     cmocka_unit_test(a_part_of_the_gpu_has_its_share_of_the_links),
                                      cmocka_unit_test(blocks_that_share_data_keep_the_whole_gpu),
                                      cmocka_unit_test(a_grid_whose_parts_differ_keeps_the_whole_gpu),
                                      cmocka_unit_test(launches_on_other_addresses_are_of_one_kind),
