@@ -148,14 +148,14 @@ static uint64_t most_blocks_per_sm(const Machine *machine, const App *app, const
   return shape->cluster_size > 1 ? blocks : divide_up(blocks, app_sms(app, machine));
 }
 
-// False if a block does not fit.
+// False if a block does not fit. Extrapolation looks at the L1 of every launch, even of one that never reaches it.
 static bool add_residency(Digest *digest, const Machine *machine, const App *app, const Needs *needs) {
   Error why;
   for (const LaunchShape *shape = needs->shapes; shape < needs->shapes + needs->shape_count; shape++) {
     Occupancy fit = occupancy_compute(machine, shape->warps, shape->registers, shape->shared_bytes, &why);
     if (!fit.blocks) return false;
     digest_add(digest, min64(fit.blocks, most_blocks_per_sm(machine, app, shape)));
-    if (shape->traits & IF_MEMORY) digest_add(digest, fit.cache_kib);
+    if (shape->traits & IF_MEMORY || machine->extrapolate) digest_add(digest, fit.cache_kib);
   }
   return true;
 }

@@ -214,23 +214,28 @@ static void a_wrongly_marked_row_would_be_caught(void **state) {
   test_free(left);
 }
 
-static bool shares(const char *kernel, const char *name, const char *first, const char *second) {
+static bool shares_on(const Machine *machine, const char *kernel, const char *name, const char *first,
+                      const char *second) {
   Workload workload;
   Arena arena = {0};
   Reducer reducer = {0};
   Error error;
   assert_true(workload_open(&workload, kernel, &error));
   Mix mix = mix_make(&arena, kernel, &(App){.name = kernel, .workload = &workload}, 1);
-  Machine machine = machine_defaults();
   Point a, b;
-  point_init(&a, &mix, &machine);
-  point_init(&b, &mix, &machine);
+  point_init(&a, &mix, machine);
+  point_init(&b, &mix, machine);
   assert_true(point_set_text(&a, name, first, &error) && point_set_text(&b, name, second, &error));
   bool has_one_key = have_one_key(&reducer, &a, &b);
   reducer_free(&reducer);
   arena_free(&arena);
   workload_close(&workload);
   return has_one_key;
+}
+
+static bool shares(const char *kernel, const char *name, const char *first, const char *second) {
+  Machine machine = machine_defaults();
+  return shares_on(&machine, kernel, name, first, second);
 }
 
 static void a_point_keeps_only_what_can_affect_its_workload(void **state) {
@@ -246,9 +251,19 @@ static void a_point_keeps_only_what_can_affect_its_workload(void **state) {
   assert_false(shares("stream", "threads_per_sm", "1024", "2048"));
 }
 
+// A predicted launch leaves the L1s as they are or empties them, by the L1 of the last launch that was simulated.
+static void extrapolation_keeps_the_l1_of_a_launch_without_memory(void **state) {
+  (void)state;
+  Machine machine = machine_defaults();
+  assert_true(shares_on(&machine, "chain", "carveout_kib", "16", "32"));
+  machine.extrapolate = 1;
+  assert_false(shares_on(&machine, "chain", "carveout_kib", "16", "32"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(points_with_one_key_have_one_simulation),
                                      cmocka_unit_test(a_wrongly_marked_row_would_be_caught),
-                                     cmocka_unit_test(a_point_keeps_only_what_can_affect_its_workload)};
+                                     cmocka_unit_test(a_point_keeps_only_what_can_affect_its_workload),
+                                     cmocka_unit_test(extrapolation_keeps_the_l1_of_a_launch_without_memory)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
