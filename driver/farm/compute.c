@@ -65,6 +65,7 @@ bool compute_begin(const Space *space, uint64_t number, LastBuild *last, Computa
 }
 
 bool compute_add_row(const Computation *computation, Bytes *rows, Error *error) {
+  if (!shelf_check_unchanged(computation->space->inputs.shelf, computation->point.point.mix, error)) return false;
   add_row(rows, computation->space, computation->number, &computation->point, &computation->outcome);
   return !rows->failed || error_memory(error);
 }

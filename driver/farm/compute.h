@@ -14,6 +14,7 @@ typedef struct {
 
 // Loads the point's traces and builds its outcome. If that succeeds, the caller completes the outcome, and ends it.
 bool compute_begin(const Space *space, uint64_t number, LastBuild *last, Computation *computation, Error *error);
+// False if memory ran out, or a packed trace has changed under the point.
 bool compute_add_row(const Computation *computation, Bytes *rows, Error *error);
 void compute_end(Computation *computation);
 

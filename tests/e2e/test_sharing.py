@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 import unittest
 
 import h5py
@@ -128,6 +129,18 @@ class Loading(Case):
         last = [":", "-np", "1", "-wdir", str(self.folder / "other"), WARPFARM, *words]
         _, err = self.warpfarm(*words, *last, ranks=1, cwd="first", status=1)
         self.assertRegex(err, r"t: is not the trace that rank 0 found there.*\(on rank 1\)")
+
+    def test_a_pack_that_is_overwritten_during_a_run_gives_no_row(self):
+        self.write_trace("t", 2000)
+        self.warpfarm("pack", "t", "-o", "t.wfp")
+        self.write("t/kernel-1.traceg", self.read("t/kernel-1.traceg").decode().replace("ffffffff", "0000ffff"))
+        self.warpfarm("pack", "t", "-o", "other.wfp")
+        run = self.start("run", "--workload=t.wfp", *sets(fp32_latency="1..10000", grid_scale=100), "-o", "out.h5")
+        while run.poll() is None and not (self.folder / "out.h5.journal").exists():
+            time.sleep(0.01)
+        with (self.folder / "t.wfp").open("r+b") as pack:
+            pack.write(self.read("other.wfp"))
+        self.assertIn("t.wfp: was overwritten while it ran", self.finish(run, status=1)[1])
 
     def test_traces_that_do_not_fit_are_dropped_and_loaded_again(self):
         self.write_traces(5, length=8000)  # each takes about a MiB

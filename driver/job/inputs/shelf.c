@@ -1,6 +1,10 @@
 #include "driver/job/inputs/shelf.h"
 
+#include "sim/workload/packed/packed.h"
+#include <assert.h>
 #include <string.h>
+
+static_assert(sizeof(PackedHeader) <= SHELVED_HEADER_BYTES, "a shelved trace keeps a packed file's header");
 
 Shelf *shelf_start(Arena *arena, size_t budget_bytes) {
   Shelf *shelf = arena_alloc(arena, 1, sizeof *shelf);
@@ -68,6 +72,7 @@ static void make_room(Shelf *shelf) {
 static bool read_trace(ShelvedTrace *trace, Error *error) {
   const Workload *face = &trace->face, *loaded = &trace->loaded;
   if (!launches_open(&trace->loaded, trace->path, &trace->launches, error)) return error_from_line(error, trace->place);
+  if (loaded->mapped) memcpy(trace->header, loaded->mapped, sizeof(PackedHeader));
   if (!*face->sha256 || (!strcmp(face->sha256, loaded->sha256) && !strcmp(face->decoder, loaded->decoder) &&
                          !strcmp(face->copies_sha256, loaded->copies_sha256)))
     return true;
@@ -128,3 +133,13 @@ bool shelf_borrow(Shelf *shelf, const Mix *mix, Error *error) {
 }
 
 void shelf_return(Shelf *shelf, const Mix *mix) { return_apps(shelf, mix->apps, mix->app_count); }
+
+// The header has the trace's hash, and is what a copy writes first.
+bool shelf_check_unchanged(const Shelf *shelf, const Mix *mix, Error *error) {
+  for (size_t i = 0; i < mix->app_count; i++) {
+    const ShelvedTrace *trace = shelf_find(shelf, mix->apps[i].workload);
+    if (trace && trace->loaded.mapped && memcmp(trace->header, trace->loaded.mapped, sizeof(PackedHeader)) != 0)
+      return error_at(error, trace->path, 0, "was overwritten while it ran; put the earlier file back");
+  }
+  return true;
+}

@@ -7,6 +7,8 @@
 #include "sim/base/map.h"
 #include <pthread.h>
 
+enum { SHELVED_HEADER_BYTES = 256 };
+
 // An application that runs a trace.
 typedef struct {
   App *app;
@@ -27,6 +29,7 @@ typedef struct {
   // The shelf's lock guards these.
   enum { TRACE_ABSENT, TRACE_LOADING, TRACE_LOADED } state;
   Workload loaded;
+  char header[SHELVED_HEADER_BYTES]; // of a packed file, as it was when it was loaded
   size_t bytes;
   uint32_t readers;
   int64_t last_use;
@@ -55,8 +58,10 @@ bool shelf_was_checked_by(const Shelf *shelf, const Mix *mix, int rank); // each
 // or is no longer the one that was checked.
 bool shelf_borrow(Shelf *shelf, const Mix *mix, Error *error);
 void shelf_return(Shelf *shelf, const Mix *mix);
+// A packed file is mapped, so whoever writes into it changes a borrowed program. This fails once that has happened.
+bool shelf_check_unchanged(const Shelf *shelf, const Mix *mix, Error *error);
 
-// The same for one trace. Of those that no point has used yet, the one that was loaded last is dropped first, since a
-// rank runs its traces in the order in which it has checked them.
+// Borrows and returns one trace. Of those that no point has used yet, the one that was loaded last is dropped first,
+// since a rank runs its traces in the order in which it has checked them.
 bool shelf_borrow_to_check(Shelf *shelf, ShelvedTrace *trace, Error *error);
 void shelf_return_checked(Shelf *shelf, ShelvedTrace *trace);
