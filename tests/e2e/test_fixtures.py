@@ -5,6 +5,7 @@ import lzma
 import shutil
 import unittest
 
+import h5py
 from harness import FIXTURES, Case
 
 
@@ -90,6 +91,21 @@ class Release02(Case):
 class Release03(Release02):
     release = FIXTURES / "release-0.3"
     test_a_result_knows_nothing_of_copies = None  # this release does know of them
+
+    def test_a_shard_that_lacks_the_hash_of_a_trace(self):
+        names = [f"lone-shard-{index}.h5" for index in range(2)]
+        for name in names:
+            (self.folder / name).write_bytes(lzma.decompress((self.release / f"{name}.xz").read_bytes()))
+        self.assertEqual([self.hashed_workloads(name) for name in names], [[True, False], [True, True]])
+        self.assertEqual([row["workload"] for row in self.export(names[0])], ["sum"])
+        self.assert_verifies(names[0], 1)
+        self.warpfarm("merge", "-o", "merged.h5", *names)
+        self.assertEqual(self.hashed_workloads("merged.h5"), [True, True])
+        self.assert_verifies("merged.h5", 2, "--workload", "tiny")
+
+    def hashed_workloads(self, name):
+        with h5py.File(self.folder / name) as file:
+            return [bool(text) for text in file["provenance/workloads/sha256"]]
 
 
 class EarlierBuilds(Case):
