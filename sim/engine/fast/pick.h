@@ -4,7 +4,7 @@
 #pragma once
 #include "sim/engine/fast/ready_table.h"
 
-// Both of these note the slot in the table, and return the least of the numbers in the low 16 bits.
+// For a scheduler with one group of cells. Notes the slot in the table, and returns the least number, in 16 bits.
 HOT __m128i choose_in_group(ReadyTable *table, const Scheduler *scheduler, size_t number) {
   __m128i times = table_group_times(table, number, number * GROUP_CELLS);
   __m128i places = load_group(scheduler->order.places);
@@ -20,6 +20,7 @@ HOT __m256i vector_choices(const ReadyTable *table, TableShape shape, const uint
                           _mm256_unpackhi_epi8(load_cells(places + slot), times));
 }
 
+// As choose_in_group, for a scheduler with several groups.
 HOT __m128i choose_in_vectors(ReadyTable *table, TableShape shape, const Scheduler *scheduler, size_t number) {
   const uint8_t *places = scheduler->order.places;
   size_t slots = table_first_cell(shape, 1);

@@ -9,9 +9,8 @@
 #include "sim/engine/sm/sm.h"
 
 enum { TIME_LATER = 254, TIME_UNKNOWN = 255 };
-enum {
-  WINDOW_LIMIT = TIME_LATER - SIMPLE_PIPE_CYCLES
-}; // so that a simple instruction leaves its pipe at a time that fits
+// The longest window. A simple instruction in its last cycle still leaves its pipe at a time that fits.
+enum { WINDOW_LIMIT = TIME_LATER - SIMPLE_PIPE_CYCLES };
 
 // Cells come in groups that belong to one scheduler, and a vector holds two groups.
 enum { GROUP_CELLS = 16, VECTOR_CELLS = 2 * GROUP_CELLS, VECTOR_LIMIT = 16, CELL_LIMIT = VECTOR_LIMIT * VECTOR_CELLS };

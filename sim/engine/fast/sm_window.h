@@ -177,6 +177,7 @@ HOT bool take_step(const SmRun *run, Runner *runner) {
   return true;
 }
 
+// Takes L2's answers, moves the table to the window's start, and lets the schedulers choose.
 HOT void open_window(const Window *window, Runner *runner) {
   SmRun run = sm_run(window);
   Sm *sm = turn_to(&run, runner)->sm;

@@ -98,6 +98,7 @@ HOT Wait advance(Sm *sm, Warp *warp, IssueGroup *group, Cycle now) {
 HOT Wait issue_instruction(Sm *sm, const IssueConfig *config, Scheduler *scheduler, Warp *warp, IssueGroup *group,
                            Cycle now) {
   const Op *op = group->last = group->next;
+  // For the first instruction both are the same, but the compiler may know the group's as a constant.
   bool is_simple = group->count ? op->is_simple : group->is_simple;
   if (RARELY(config->has_hooks) && sm->setup->observer) report_issue(sm, warp, now, group->count > 0);
   execute(sm, scheduler, warp, op, is_simple, now);

@@ -22,11 +22,11 @@ typedef struct {
 typedef struct {
   Cycle next;           // NEVER less the cycle of the first completion, so that 0 means none
   size_t count;         // of completions in the lists
-  Cycle first;          // of the lists in use
-  Cycle last;           // of the lists in use
+  Cycle first;          // the cycle of the first list in use
+  Cycle last;           // the cycle of the last list in use
   uint16_t *last_items; // of each list, by its cycle mod CALENDAR_CYCLES
   CompletionQueue distant;
-  uint64_t marks[CALENDAR_WORDS];
+  uint64_t marks[CALENDAR_WORDS]; // a bit for each list that is in use
 } Calendar;
 
 HOT Cycle calendar_next_cycle(const Calendar *calendar) { return NEVER - calendar->next; }
@@ -44,6 +44,7 @@ APART void calendar_insert(CalendarItems items, CalendarLink *last, uint32_t ite
   before->next = item;
 }
 
+// Adds an item to the list of `day`, which is its cycle mod CALENDAR_CYCLES.
 HOT void calendar_list(Calendar *calendar, CalendarItems items, size_t day, uint32_t item) {
   CalendarLink *link = calendar_link(items, item);
   uint64_t *marks = &calendar->marks[day / 64];
@@ -61,7 +62,7 @@ HOT void calendar_list(Calendar *calendar, CalendarItems items, size_t day, uint
   calendar->last_items[day] = (uint16_t)item;
 }
 
-// The item must have its rank.
+// The item must have its rank, from completion_rank with its own number.
 HOT void calendar_add(Calendar *calendar, Arena *arena, CalendarItems items, uint32_t item, Cycle cycle) {
   Cycle first = calendar->count ? min64(calendar->first, cycle) : cycle;
   Cycle last = calendar->count ? max64(calendar->last, cycle) : cycle;

@@ -1,5 +1,5 @@
 // A queue of completions: things whose cycle is known, and that must be handled in that cycle and in a fixed order.
-// An SM has one for the loads whose data arrive, and the GPU has one for the blocks that end. It is a binary heap.
+// It is a binary heap. The GPU has one for the blocks that end. An SM keeps its arrivals in a calendar (calendar.h).
 #pragma once
 #include "sim/base/arena.h"
 #include "sim/engine/host/hints.h"
