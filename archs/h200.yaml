@@ -2,13 +2,13 @@
 title: H200 SXM (Hopper, GH100)
 base: h100
 
-fp16_lanes: 117               # [PROBE] fitted to measured.csv: +-0.81, was 128
-fp16_latency: 8               # [PROBE] fitted to measured.csv: +-0.052, was 6
-branch_latency: 13            # [PROBE] fitted to measured.csv: +-0.68, was 11
-barrier_latency: 13           # [PROBE] fitted to measured.csv: +-0.2, was 15
-crossbar_bytes_per_clock: 122 # [PROBE] fitted to measured.csv: +-0.79, was 128
-l2_link_bytes_per_clock: 28.25 # [PROBE] fitted to measured.csv: +-0.15, was 29.5
-dram_row_bytes_lost: 49       # [PROBE] fitted to measured.csv: +-0.86, was 34
+fp16_lanes: 117               # [PROBE] fitted to measured.csv: +-1.2, was 128
+fp16_latency: 8               # [PROBE] fitted to measured.csv: +-0.064, was 6
+branch_latency: 13            # [PROBE] fitted to measured.csv: +-4.6, was 11; indistinguishable from several others together
+barrier_latency: 13           # [PROBE] fitted to measured.csv: +-0.64, was 15
+crossbar_bytes_per_clock: 122 # [PROBE] fitted to measured.csv: +-0.92, was 128
+l2_link_bytes_per_clock: 28.25 # [PROBE] fitted to measured.csv: +-0.49, was 29.5
+dram_row_bytes_lost: 49       # [PROBE] fitted to measured.csv: +-2.6, was 34
 sms: 132                      # [PROBE] device
 clock_mhz: 1974               # [PROBE] device: cycles counted against its timer
 reference_clock_mhz: 1974     # [PROBE] device: the clock of the measurements
