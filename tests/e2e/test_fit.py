@@ -129,6 +129,12 @@ class Fit(Case):
             deviations.append(float(re.findall(r"\+-([\d.]+)", self.line_of("fp32_latency"))[0]))
         self.assertAlmostEqual(deviations[1] / deviations[0], 1, delta=0.25)
 
+    def test_counts_that_always_match_do_not_hide_a_poor_match(self):
+        self.write("m.csv", "workload,time_us,sms_used,max_ipc\nchain,0.008,1,4\n")  # in milliseconds
+        self.assertIn("This is a poor match", self.fit("m.csv"))
+        self.write("m.csv", "workload,sms_used\nchain,1\n")
+        self.assertRegex(self.fit("m.csv"), r"after +0\.00% +0\.00% +0\.00%")
+
     def test_a_second_fit_keeps_the_title_and_the_origins_but_no_old_doubt(self):
         self.write("card/arch.yaml", "base: h100\ntitle: Bob's GPU\n")
         self.write("card/measured.csv", SLOW_CHAIN)

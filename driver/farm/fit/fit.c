@@ -30,7 +30,7 @@ double fit_relative_error(const Measurement *measurement, double error) {
   return difference / fmax(measurement->value, measurement->offset);
 }
 
-double fit_mean_error(const Measured *measured, const double *errors) {
+static double mean_error(const Measured *measured, const double *errors) {
   double sum = 0;
   for (size_t i = 0; i < measured->items.count; i++)
     sum += fabs(fit_relative_error(&measured->items.items[i], errors[i]));
@@ -40,7 +40,7 @@ double fit_mean_error(const Measured *measured, const double *errors) {
 static void announce(const Fitter *fitter, const char *what) {
   Runner *runner = fitter->survey.runner;
   error_format(&runner->stage, "mean error %.2f%%, round %d, %s",
-               100 * fit_mean_error(runner->measured, fitter->best.errors), fitter->round, what);
+               100 * mean_error(runner->measured, fitter->best.errors), fitter->round, what);
 }
 
 static void choose_site(const Survey *survey, const Response *response, const double *start, Site *site) {

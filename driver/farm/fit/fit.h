@@ -27,4 +27,3 @@ static inline bool fit_has_moved(const Fit *fit, size_t index) {
 
 // How far a simulation is from a measurement, as a share of that.
 double fit_relative_error(const Measurement *measurement, double error);
-double fit_mean_error(const Measured *measured, const double *errors); // of the sizes of those

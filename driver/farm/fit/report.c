@@ -40,6 +40,59 @@ static const char *doubt_of(Arena *arena, const Fit *fit, size_t index) {
   }
 }
 
+typedef struct {
+  size_t item;
+  double size;
+} Miss;
+
+static int compare_misses(const void *first, const void *second) {
+  const Miss *a = first, *b = second;
+  if (a->size != b->size) return a->size > b->size ? -1 : 1;
+  return a->item < b->item ? -1 : 1;
+}
+
+// As a count of instructions does.
+static bool always_matches(const Fit *fit, size_t metric) {
+  for (size_t i = 0; i < fit->measured->items.count; i++)
+    if (fit->measured->items.items[i].metric == metric && (fit->errors_before[i] != 0 || fit->errors_after[i] != 0))
+      return false;
+  return true;
+}
+
+// The errors of one metric or of all, the largest first. Metrics that always match would only dilute the others.
+static Miss *rank_misses(Arena *arena, const Fit *fit, const double *errors, size_t metric, size_t *count) {
+  const Measured *measured = fit->measured;
+  bool is_ranked[ERROR_GROUP_LIMIT];
+  for (size_t i = 0; i < measured->metrics.count; i++)
+    is_ranked[i] = metric == ALL_METRICS ? !always_matches(fit, i) : i == metric;
+  Miss *misses = arena_alloc(arena, measured->items.count, sizeof *misses);
+  *count = 0;
+  for (size_t i = 0; i < measured->items.count; i++)
+    if (is_ranked[measured->items.items[i].metric])
+      misses[(*count)++] = (Miss){i, fabs(fit_relative_error(&measured->items.items[i], errors[i]))};
+  qsort(misses, *count, sizeof *misses, compare_misses);
+  if (!*count) *count = 1; // all match, which one miss of size 0 says
+  return misses;
+}
+
+static double mean_of(const Miss *misses, size_t count) {
+  double sum = 0;
+  for (size_t i = 0; i < count; i++) sum += misses[i].size;
+  return sum / (double)count;
+}
+
+static double median_error(Arena *arena, const Fit *fit, const double *errors) {
+  size_t count;
+  const Miss *misses = rank_misses(arena, fit, errors, ALL_METRICS, &count);
+  return (misses[count / 2].size + misses[(count - 1) / 2].size) / 2;
+}
+
+static double mean_error(Arena *arena, const Fit *fit, const double *errors) {
+  size_t count;
+  const Miss *misses = rank_misses(arena, fit, errors, ALL_METRICS, &count);
+  return mean_of(misses, count);
+}
+
 // YAML has more line ends than C. `quote` takes the place of each single quote.
 static void write_on_one_line(Arena *arena, const char *text, const char *quote, FILE *out) {
   for (text = unicode_valid(arena, text); *text; text++) {
@@ -115,12 +168,11 @@ static void write_title(Arena *arena, const char *base_title, FILE *out) {
 }
 
 void report_write_arch(Arena *arena, const Fit *fit, const Origins *origins, FILE *out) {
-  const Measured *measured = fit->measured;
   write_comment(arena,
                 arena_printf(arena, REPORT_ARCH_MARK " from %s and %s. The mean error went from %.2f%% to %.2f%%.",
-                             file_name(measured->job.archs.items->text), table_name(fit),
-                             100 * fit_mean_error(measured, fit->errors_before),
-                             100 * fit_mean_error(measured, fit->errors_after)),
+                             file_name(fit->measured->job.archs.items->text), table_name(fit),
+                             100 * mean_error(arena, fit, fit->errors_before),
+                             100 * mean_error(arena, fit, fit->errors_after)),
                 out);
   write_title(arena, base_of(fit)->title, out);
   if (base_of(fit)->sm) fprintf(out, "aliases: [sm_%u]\n", base_of(fit)->sm);
@@ -132,53 +184,11 @@ void report_write_arch(Arena *arena, const Fit *fit, const Origins *origins, FIL
   write_kept(arena, fit, origins, false, out);
 }
 
-typedef struct {
-  size_t item;
-  double size;
-} Miss;
-
-static int compare_misses(const void *first, const void *second) {
-  const Miss *a = first, *b = second;
-  if (a->size != b->size) return a->size > b->size ? -1 : 1;
-  return a->item < b->item ? -1 : 1;
-}
-
-// The errors of one metric or of all, the largest first.
-static Miss *rank_misses(Arena *arena, const Measured *measured, const double *errors, size_t metric, size_t *count) {
-  Miss *misses = arena_alloc(arena, measured->items.count, sizeof *misses);
-  *count = 0;
-  for (size_t i = 0; i < measured->items.count; i++)
-    if (metric == ALL_METRICS || measured->items.items[i].metric == metric)
-      misses[(*count)++] = (Miss){i, fabs(fit_relative_error(&measured->items.items[i], errors[i]))};
-  qsort(misses, *count, sizeof *misses, compare_misses);
-  return misses;
-}
-
-static double mean_of(const Miss *misses, size_t count) {
-  double sum = 0;
-  for (size_t i = 0; i < count; i++) sum += misses[i].size;
-  return sum / (double)count;
-}
-
-static double median_error(Arena *arena, const Fit *fit, const double *errors) {
-  size_t count;
-  const Miss *misses = rank_misses(arena, fit->measured, errors, ALL_METRICS, &count);
-  return (misses[count / 2].size + misses[(count - 1) / 2].size) / 2;
-}
-
 static void print_errors(Arena *arena, const Fit *fit, const char *title, const double *errors, FILE *out) {
   size_t count;
-  const Miss *misses = rank_misses(arena, fit->measured, errors, ALL_METRICS, &count);
+  const Miss *misses = rank_misses(arena, fit, errors, ALL_METRICS, &count);
   fprintf(out, "  %-16s %8.2f%% %8.2f%% %8.2f%%\n", title, 100 * mean_of(misses, count),
           100 * median_error(arena, fit, errors), 100 * misses->size);
-}
-
-// As a count of instructions does.
-static bool always_matches(const Fit *fit, size_t metric) {
-  for (size_t i = 0; i < fit->measured->items.count; i++)
-    if (fit->measured->items.items[i].metric == metric && (fit->errors_before[i] != 0 || fit->errors_after[i] != 0))
-      return false;
-  return true;
 }
 
 static void print_metric_errors(Arena *arena, const Fit *fit, FILE *out) {
@@ -188,7 +198,7 @@ static void print_metric_errors(Arena *arena, const Fit *fit, FILE *out) {
     if (always_matches(fit, metric)) continue;
     fprintf(out, "  %-26s", fit->measured->metrics.items[metric]->name);
     for (size_t i = 0, count; i < 3 && errors[i]; i++) {
-      const Miss *misses = rank_misses(arena, fit->measured, errors[i], metric, &count);
+      const Miss *misses = rank_misses(arena, fit, errors[i], metric, &count);
       fprintf(out, " %8.2f%%", 100 * mean_of(misses, count));
     }
     fputc('\n', out);
@@ -245,7 +255,7 @@ static void print_unmoved(Arena *arena, const Fit *fit, FILE *out) {
 static void print_outliers(Arena *arena, const Fit *fit, FILE *out) {
   const Measured *measured = fit->measured;
   size_t count, outliers = 0;
-  const Miss *misses = rank_misses(arena, measured, fit->errors_after, ALL_METRICS, &count);
+  const Miss *misses = rank_misses(arena, fit, fit->errors_after, ALL_METRICS, &count);
   while (outliers < count && misses[outliers].size > OUTLIER_ERROR) outliers++;
   if (outliers) fprintf(out, "\nStill off by over %.0f%%\n", 100 * OUTLIER_ERROR);
   for (size_t i = 0; i < outliers && i < OUTLIER_LIMIT; i++) {
