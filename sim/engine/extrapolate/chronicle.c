@@ -5,7 +5,7 @@ static const double PERIOD_TOLERANCE = 0.05, RARE_TRAFFIC = 0.002;
 
 static uint64_t key_of(const Machine *machine, const Kernel *kernel, const Sketch *sketch) {
   uint64_t key = mix64(sketch->code) + sketch->data;
-  for (WorkKind kind = 0; kind < WORK_COUNT; kind++) key = mix64(key + (uint64_t)sketch->work.of[kind]);
+  for (WorkKind kind = 0; kind < WORK_COUNT; kind++) key = mix64(key + (uint64_t)(int64_t)sketch->work.of[kind]);
   for (size_t i = 0; machine->copies_fill_l2 && i < kernel->copy_count; i++)
     key = mix64(mix64(key + kernel->copies[i].address) + kernel->copies[i].bytes);
   return key;
@@ -68,10 +68,11 @@ Outline chronicle_add(Chronicle *chronicle, const Kernel *kernel, uint32_t block
   const Machine *machine = chronicle->survey->machine;
   const Sketch *sketch = sketchbook_find(chronicle->book, kernel);
   Outline *outline = VECTOR_ADD(chronicle->arena, chronicle->outlines, 1);
+  bool keeps_l1 = chronicle->outlines.count > 1 && sketch->work.of[WORK_LINES] == 0;
   *outline = (Outline){.kernel = kernel,
                        .key = key_of(machine, kernel, sketch),
                        .blocks = blocks,
-                       .cache_kib = occupancy_of(machine, kernel).cache_kib,
+                       .cache_kib = keeps_l1 ? outline[-1].cache_kib : occupancy_of(machine, kernel).cache_kib,
                        .lines = (double)sketch->sectors / LINE_SECTORS * blocks / kernel->blocks};
   if (follow_period(chronicle, chronicle->outlines.count - 1)) {
     outline->work = (outline - chronicle->period)->work;
@@ -84,14 +85,15 @@ Outline chronicle_add(Chronicle *chronicle, const Kernel *kernel, uint32_t block
 }
 
 // Which SM would have had which lines is not known. So the L1s lose all that they hold, or nothing.
-static void catch_up_l1s(const Chronicle *chronicle, size_t first, size_t end, Gpu *gpu) {
+static void catch_up_l1s(Chronicle *chronicle, size_t first, size_t end, Gpu *gpu) {
   const Outline *outlines = chronicle->outlines.items;
   uint32_t cache_kib = outlines[chronicle->simulated - 1].cache_kib;
   double lines = 0;
   bool is_divided_anew = false;
   for (size_t at = first; at < end; at++) {
-    lines += outlines[at].lines;
-    is_divided_anew |= outlines[at].lines > 0 && outlines[at].cache_kib != cache_kib;
+    bool is_repeated_later = *map_slot(chronicle->arena, &chronicle->last_places, outlines[at].key) != at + 1;
+    if (!is_repeated_later) lines += outlines[at].lines;
+    is_divided_anew |= outlines[at].cache_kib != cache_kib;
   }
   if (!is_divided_anew && lines <= (double)l1_lines_in(cache_kib) * (double)gpu->sms.count) return;
   for (size_t i = 0; i < gpu->sms.count; i++)

@@ -12,7 +12,7 @@ typedef struct {
   Work work;              // of its blocks on the simulated machine
   uint32_t blocks;        // on the simulated machine
   uint32_t lasting_block; // those before it leave nothing in L2
-  uint32_t cache_kib;     // of L1
+  uint32_t cache_kib;     // of L1 after it. A launch that does not reach L1 leaves it as it was
   double lines;           // that it touches, roughly
 } Outline;
 

@@ -156,7 +156,7 @@ bool extrapolation_begin_launch(Extrapolation *extrapolation, size_t number) {
   Work work = chronicle_add(&extrapolation->chronicle, kernel, blocks, wave).work;
   Sketch *sketch = sketchbook_find(&extrapolation->book, kernel);
   bool may_warm_l1 = sketch->footprint && sketch->data == extrapolation->last_data; // which two samples will show
-  LaunchKind *kind = samples_find_kind(&extrapolation->samples, key_of(extrapolation, sketch), &work, sketch->crowd);
+  LaunchKind *kind = samples_find_kind(&extrapolation->samples, key_of(extrapolation, sketch), &work, sketch->span);
   bool is_simulated = !samples_suffice(kind, 1 + may_warm_l1) || gpu_is_stopped(extrapolation->gpu);
   extrapolation->present = (Present){.number = number,
                                      .sketch = sketch,

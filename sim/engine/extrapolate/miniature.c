@@ -13,8 +13,8 @@ static const double WORK_TOLERANCE = 0.02;
 static const double SHARING_TOLERANCE = 0.15, TIME_TOLERANCE = 0.05;
 // The new lines of one wave may differ from their mean by this share of it, and of the time.
 static const double WAVE_TOLERANCE = 0.2;
-// The longest block may outlast the mean one by this share of the time, and the most crowded line take that share.
-static const double TAIL_SHARE = 0.04, CROWD_SHARE = 0.3;
+// The longest block may outlast the mean one by this share of the time.
+static const double TAIL_SHARE = 0.04;
 enum { TRIALS = 4 }; // places in the grid at which sharing is measured
 
 // A launch that a miniature may have to run.
@@ -88,11 +88,15 @@ static double dram_line_cycles(const Machine *machine) {
   return LINE_BYTES * (double)machine->sms / dram_bytes_per_cycle(machine);
 }
 
+static double distinct_l2_lines(const Machine *machine) {
+  return (double)machine->l2_kib * 1024 / LINE_BYTES / (double)machine->l2_partitions;
+}
+
 // The blocks that can share data on a miniature: those that it holds at once, as far as its L2 holds their lines.
 static uint32_t blocks_together(const Grid *grid, uint32_t sms) {
   const Machine *machine = grid->machine;
-  double l2_lines = (double)machine->l2_kib * 1024 / LINE_BYTES / (double)machine->l2_partitions;
-  double held = l2_lines * sms / (double)machine->sms * grid->sketch->kernel.blocks / (double)grid->sketch->footprint;
+  double held = distinct_l2_lines(machine) * sms / (double)machine->sms * grid->sketch->kernel.blocks /
+                (double)grid->sketch->footprint;
   return (uint32_t)fmin(ceil(held), sms * grid->resident);
 }
 
@@ -174,7 +178,8 @@ static bool suits(const Grid *grid, uint32_t sms) {
   double waves = (double)blocks / (double)machine->sms / grid->resident;
   // Replicas that run together crowd lines of their own.
   double grid_cycles = grid->least_cycles * fmax(grid->resident, sketch->kernel.blocks / (double)machine->sms);
-  return work_unevenness(&sketch->work) - 1 <= TAIL_SHARE * waves && sketch->crowd <= CROWD_SHARE * grid_cycles &&
+  return work_unevenness(&sketch->work) - 1 <= TAIL_SHARE * waves &&
+         sketch->work.of[WORK_CROWD] <= CROWD_SHARE * grid_cycles &&
          is_typical(sketch, share_of(blocks, sms, machine)) && has_like_waves(grid, sms) && keeps_sharing(grid, sms);
 }
 
@@ -277,6 +282,16 @@ static void add_misses_of_whole(const Machine *whole, const Machine *miniature, 
   counters->l2_read_sectors += more;
 }
 
+// Data that all blocks share are read by each part of the GPU. The whole reads them once, if its L2 holds the launch.
+static void remove_repeated_reads(const Machine *whole, const Sketch *sketch, Counters *counters) {
+  uint64_t grids = (uint64_t)whole->grid_scale;
+  uint64_t once = sketch->read_lines * grids * LINE_BYTES;
+  bool fits = (double)(sketch->footprint * grids) <= distinct_l2_lines(whole) && !sketch->kernel.local_lines;
+  if (!fits || counters->dram_read_bytes <= once) return;
+  counters->l2_miss_sectors -= min64(counters->l2_miss_sectors, (counters->dram_read_bytes - once) / SECTOR_BYTES);
+  counters->dram_read_bytes = once;
+}
+
 // Its share of the blocks was rounded, and the time makes up for that.
 Tally miniature_enlarge(const Machine *whole, const Machine *miniature, Sketchbook *book, Sketch *sketch,
                         const Tally *tally) {
@@ -291,5 +306,6 @@ Tally miniature_enlarge(const Machine *whole, const Machine *miniature, Sketchbo
   enlarged.slices_busy = at_own_clock.slices_busy;
   enlarged.half_links_busy = at_own_clock.half_links_busy;
   add_misses_of_whole(whole, miniature, book, sketch, &enlarged);
+  remove_repeated_reads(whole, sketch, &enlarged.counters);
   return enlarged;
 }

@@ -15,25 +15,25 @@ enum { SMALL_SAMPLES = 4 };
 enum { AUDIT_LAUNCHES = 64 };
 enum { SEARCHED_KINDS = 64 }; // the newest with one key
 
-static bool is_of_kind(const Samples *samples, const LaunchKind *kind, const Work *work, double crowd) {
+static bool is_of_kind(const Samples *samples, const LaunchKind *kind, const Work *work, double span) {
   if (!kind->count) return false;
   double cycles = (double)kind->sum.cycles / kind->count;
   return work_is_alike(&kind->work, work, WORK_TOLERANCE) &&
          is_near(kind->work.longest, work->longest, TRAFFIC_TOLERANCE, 0) &&
-         is_near(kind->crowd, crowd, TRAFFIC_TOLERANCE, TRAFFIC_TOLERANCE * cycles) &&
+         is_near(kind->span, span, TRAFFIC_TOLERANCE, 0) &&
          work_has_like_traffic(samples->machine, &kind->work, cycles, work, TRAFFIC_TOLERANCE);
 }
 
-LaunchKind *samples_find_kind(Samples *samples, uint64_t key, const Work *work, double crowd) {
+LaunchKind *samples_find_kind(Samples *samples, uint64_t key, const Work *work, double span) {
   uint64_t *newest = map_slot(samples->arena, &samples->newest, key);
   uint64_t number = *newest;
   for (uint32_t searched = 0; number && searched < SEARCHED_KINDS; searched++) {
     LaunchKind *kind = &samples->kinds.items[number - 1];
-    if (is_of_kind(samples, kind, work, crowd)) return kind->seen++, kind;
+    if (is_of_kind(samples, kind, work, span)) return kind->seen++, kind;
     number = kind->before;
   }
   LaunchKind *kind = VECTOR_ADD(samples->arena, samples->kinds, 1);
-  *kind = (LaunchKind){.work = *work, .crowd = crowd, .fastest = NEVER, .seen = 1, .before = *newest};
+  *kind = (LaunchKind){.work = *work, .span = span, .fastest = NEVER, .seen = 1, .before = *newest};
   *newest = samples->kinds.count;
   return kind;
 }
@@ -60,7 +60,7 @@ static bool has_outgrown_samples(const LaunchKind *kind, const Tally *sample) {
 void samples_add(LaunchKind *kind, const Work *work, const Tally *tally) {
   Tally sample = kind->count ? estimate_from(tally, work, &kind->work, size_ratio(&kind->work, work)) : *tally;
   if (has_outgrown_samples(kind, &sample))
-    *kind = (LaunchKind){.work = kind->work, .crowd = kind->crowd, .fastest = NEVER, .seen = 1, .before = kind->before};
+    *kind = (LaunchKind){.work = kind->work, .span = kind->span, .fastest = NEVER, .seen = 1, .before = kind->before};
   estimate_add(&kind->sum, &sample);
   kind->fastest = min64(kind->fastest, sample.cycles);
   kind->slowest = max64(kind->slowest, sample.cycles);

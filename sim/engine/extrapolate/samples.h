@@ -7,7 +7,7 @@
 
 typedef struct {
   Work work;           // of its first sample
-  double crowd;        // of that sample; see Sketch
+  double span;         // of that sample; see Sketch
   Tally sum;           // of its samples, each as if it had that work
   uint32_t sms_used;   // by its last sample
   Cycle hidden_active; // of that sample's active cycles, those that a tally misses as another SM was busier before
@@ -26,7 +26,7 @@ typedef struct {
 } Samples;
 
 // Finds or makes the kind of a launch. `key` stands for all that must be equal. The kind lasts until the next call.
-LaunchKind *samples_find_kind(Samples *samples, uint64_t key, const Work *work, double crowd);
+LaunchKind *samples_find_kind(Samples *samples, uint64_t key, const Work *work, double span);
 // Whether its samples are enough to predict one more launch. It takes `least` of them, or more.
 bool samples_suffice(const LaunchKind *kind, uint32_t least);
 void samples_add(LaunchKind *kind, const Work *work, const Tally *tally);

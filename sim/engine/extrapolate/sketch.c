@@ -12,16 +12,28 @@ typedef struct {
   Sketch *sketch;
   const Machine *machine;
   Footprint footprint;
-  double *clocks; // that L2 spends on the lines of each bucket
+  double *clocks;     // that L2 spends on the lines of each bucket
+  double most_clocks; // of a bucket
+  double all_clocks;
 } Draft;
 
 static void take_uses(void *context, const LineUse *uses, size_t count) {
   Draft *draft = context;
   touches_take_uses(&draft->sketch->list, uses, count);
-  for (const LineUse *use = uses; use < uses + count; use++)
-    if (use->reaches_l2)
-      draft->clocks[place_by_golden_ratio(use->line, CROWD_BUCKETS)] +=
-          use->action == ACTION_ATOMIC ? use->amount * draft->machine->float_atomic_interval : 2;
+  for (const LineUse *use = uses; use < uses + count; use++) {
+    if (!use->reaches_l2) continue;
+    double clocks = use->action == ACTION_ATOMIC ? use->amount * draft->machine->float_atomic_interval : 2;
+    double *bucket = &draft->clocks[place_by_golden_ratio(use->line, CROWD_BUCKETS)];
+    *bucket += clocks;
+    draft->all_clocks += clocks;
+    if (*bucket > draft->most_clocks) draft->most_clocks = *bucket;
+  }
+}
+
+// A crowded line shows as a bucket that stands above the others.
+static double crowd_so_far(const Draft *draft) {
+  return (draft->most_clocks - draft->all_clocks / CROWD_BUCKETS) * draft->machine->clock_mhz /
+         draft->machine->l2_clock_mhz;
 }
 
 static void note_touches(Draft *draft, size_t first) {
@@ -31,7 +43,9 @@ static void note_touches(Draft *draft, size_t first) {
     Line line = touch.line;
     sketch->sectors += count_sectors(touch.read) + count_sectors(touch.written);
     sketch->data += mix64(line);
+    uint64_t before = draft->footprint.count;
     footprint_add(&draft->footprint, line, footprint_dram_run(touch.read));
+    if (touch.read) sketch->read_lines += draft->footprint.count - before;
   }
 }
 
@@ -54,6 +68,7 @@ static void add_segment(Draft *draft, uint32_t number) {
   size_t first = sketch->list.touches.count;
   Segment *segment = &sketch->segments[number];
   segment->work = walk_segment(sketch, number, (UseTaker){take_uses, draft});
+  segment->work.of[WORK_CROWD] = crowd_so_far(draft) - sketch->work.of[WORK_CROWD];
   segment->touch_end = sketch->list.touches.count;
   work_add(&sketch->work, &segment->work, 1);
   note_touches(draft, first);
@@ -61,14 +76,16 @@ static void add_segment(Draft *draft, uint32_t number) {
   sketch->footprint = draft->footprint.count;
 }
 
-// A crowded line shows as a bucket that stands above the others.
-static double find_crowd(const Draft *draft) {
-  double most = 0, sum = 0;
-  for (uint32_t i = 0; i < CROWD_BUCKETS; i++) {
-    most = fmax(most, draft->clocks[i]);
-    sum += draft->clocks[i];
+// Blocks after the first wave start when those before them have had their time.
+static double find_span(const Sketch *sketch, double wave) {
+  double span = 0;
+  Work before = {0};
+  for (const Segment *segment = sketch->segments; segment < sketch->segments + sketch->segment_count; segment++) {
+    double start = before.of[WORK_BLOCKS] < wave ? 0 : before.of[WORK_LENGTH] / wave;
+    span = fmax(span, start + segment->work.longest);
+    work_add(&before, &segment->work, 1);
   }
-  return (most - sum / CROWD_BUCKETS) * draft->machine->clock_mhz / draft->machine->l2_clock_mhz;
+  return span;
 }
 
 static uint64_t digest_operand(uint64_t digest, Operand operand) {
@@ -103,7 +120,9 @@ static void draw(Sketch *sketch, const Sketchbook *book) {
   const Machine *machine = book->config->machine;
   Arena *arena = &sketch->arena;
   plan_create(&sketch->plan, arena, book->config, &sketch->kernel, 0);
-  sketch->walker = walker_create(arena, &sketch->plan, book->stop);
+  Occupancy occupancy = occupancy_of(machine, &sketch->kernel);
+  uint32_t l1_lines = (uint32_t)divide_up(l1_lines_in(occupancy.cache_kib), occupancy.blocks);
+  sketch->walker = walker_create(arena, &sketch->plan, l1_lines, book->stop);
   sketch->code = digest_code(&sketch->kernel);
   sketch->segment_blocks = (uint32_t)divide_up(sketch->kernel.blocks, SEGMENT_LIMIT);
   sketch->segment_count = (uint32_t)divide_up(sketch->kernel.blocks, sketch->segment_blocks);
@@ -111,9 +130,9 @@ static void draw(Sketch *sketch, const Sketchbook *book) {
   sketch->list = book->empty_list;
   sketch->list.arena = arena;
   sketch->keeps_touches = true;
-  Draft draft = {sketch, machine, {.arena = arena}, arena_alloc(arena, CROWD_BUCKETS, sizeof(double))};
+  Draft draft = {sketch, machine, {.arena = arena}, .clocks = arena_alloc(arena, CROWD_BUCKETS, sizeof(double))};
   for (uint32_t i = 0; i < sketch->segment_count; i++) add_segment(&draft, i);
-  sketch->crowd = find_crowd(&draft);
+  sketch->span = find_span(sketch, (double)machine_sms_per_app(machine) * occupancy.blocks);
   count_fixed(sketch, machine);
 }
 

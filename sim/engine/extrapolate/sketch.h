@@ -21,14 +21,15 @@ typedef struct {
   Kernel kernel;
   Plan plan;
   Walker *walker;
-  uint64_t code;      // a digest of its code and geometry, which is equal for launches of one kind
-  uint64_t data;      // a digest of the lines that it touches
-  Tally fixed;        // those counts of one grid that depend on neither caches nor time
-  Work work;          // of one grid, without traffic
-  uint64_t footprint; // its lines in DRAM; see footprint_dram_run
-  uint64_t sectors;   // that it moves to or from DRAM if L2 starts empty, roughly
-  double crowd;       // roughly, the most cycles that L2 spends on one line
-  double l1_ratio;    // see miniature.c; 0 until it is needed
+  uint64_t code;       // a digest of its code and geometry, which is equal for launches of one kind
+  uint64_t data;       // a digest of the lines that it touches
+  Tally fixed;         // those counts of one grid that depend on neither caches nor time
+  Work work;           // of one grid, without traffic
+  uint64_t footprint;  // its lines in DRAM; see footprint_dram_run
+  uint64_t read_lines; // those of them that reads have added
+  uint64_t sectors;    // that it moves to or from DRAM if L2 starts empty, roughly
+  double span;         // from the start of a grid until its last block ends, by the blocks' lengths and order
+  double l1_ratio;     // see miniature.c; 0 until it is needed
   Segment *segments;
   uint32_t segment_count;
   uint32_t segment_blocks;

@@ -12,6 +12,7 @@ typedef struct {
   double instructions;
   double pipe_cycles;
   double latency;
+  double waits;
 } Course;
 
 struct Walker {
@@ -22,20 +23,27 @@ struct Walker {
   VECTOR(Course) courses;
   VECTOR(Step) briefs; // streams without the instructions that take no words, and without the loops that are then empty
   Counters counters;
+  Cycle *ready; // of each register, while a stream is read
+  uint64_t *l1; // direct-mapped. An entry is a line plus the stamp of the walk that has loaded it
+  uint32_t l1_lines;
 
   // The present block
   Work work;
+  uint64_t stamp;
   UseTaker taker;
   size_t use_count;
   LineUse uses[BATCH_USES];
   uint32_t generated[ACCESS_WORD_LIMIT];
 };
 
-Walker *walker_create(Arena *arena, const Plan *plan, const atomic_bool *stop) {
+Walker *walker_create(Arena *arena, const Plan *plan, uint32_t l1_lines, const atomic_bool *stop) {
   Walker *walker = arena_alloc(arena, 1, sizeof *walker);
   walker->arena = arena;
   walker->plan = plan;
   walker->stop = stop;
+  walker->ready = arena_alloc(arena, plan->register_count, sizeof *walker->ready);
+  walker->l1 = arena_alloc(arena, l1_lines, sizeof *walker->l1);
+  walker->l1_lines = l1_lines;
   return walker;
 }
 
@@ -67,7 +75,16 @@ static void close_loop(Walker *walker, size_t body) {
     walker->briefs.count -= 2;
 }
 
+// Returns when the instruction issues, which is `earliest` unless it waits for a register.
+static Cycle issue(Walker *walker, const Op *op, Cycle earliest) {
+  for (size_t i = 0; i < FIRST_OPERANDS; i++) earliest = max64(earliest, walker->ready[op->operands[i]]);
+  walker->ready[op->first_result] = walker->ready[op->last_result] = earliest + wait_cycle(op->latency);
+  return earliest;
+}
+
 static Course read_course(Walker *walker, const Step *steps) {
+  Cycle now = 0;
+  memset(walker->ready, 0, walker->plan->register_count * sizeof *walker->ready);
   Course course = {.steps = steps, .brief = walker->briefs.count};
   size_t bodies[LOOP_DEPTH_LIMIT + 1] = {0};
   for (Reader reader = {steps, .times = {1}}; step_lanes(*reader.step) != STEP_END; read_on(&reader)) {
@@ -84,6 +101,9 @@ static Course read_course(Walker *walker, const Step *steps) {
       course.instructions += times;
       course.pipe_cycles += times * (double)op->port_time / FINE_CYCLE;
       course.latency += times * (double)wait_cycle(op->latency);
+      Cycle issued = issue(walker, op, now);
+      course.waits += times * (double)(issued - now);
+      now = issued + 1;
       if (class_has_access(op->kind) || class_has_async_words(op->kind)) put(walker, step);
     }
   }
@@ -111,11 +131,18 @@ static void add_use(Walker *walker, LineUse use) {
   walker->uses[walker->use_count++] = use;
 }
 
+static bool misses_l1(Walker *walker, Line line) {
+  uint64_t *entry = &walker->l1[place_by_golden_ratio(line, walker->l1_lines)];
+  bool misses = *entry != walker->stamp + line;
+  *entry = walker->stamp + line;
+  return misses;
+}
+
 // Local memory belongs to a warp's slot and not to its block, so its lines count only as work.
 static void walk_lines(Walker *walker, const Op *op, const uint32_t *words, uint32_t shift) {
   MemoryAction action = class_action(op->kind);
   uint32_t stride = access_stride(op->kind);
-  uint32_t sectors = 0, writes = 0;
+  uint32_t sectors = 0, writes = 0, misses = 0;
   for (uint32_t i = 0; i < access_lines(*words); i++) {
     LineUse use = {.line = access_line_at(words, stride, i, shift),
                    .sectors = (uint8_t)access_sectors_at(words, stride, i),
@@ -125,12 +152,15 @@ static void walk_lines(Walker *walker, const Op *op, const uint32_t *words, uint
     if (action != ACTION_LOAD) use.amount = (uint8_t)access_amount(access_detail_at(words, i));
     if (action != ACTION_LOAD) writes += action == ACTION_ATOMIC ? use.amount : count_sectors(use.sectors);
     if (op->fetches_line) use.sectors = ALL_SECTORS;
-    if (!op->is_local) add_use(walker, use);
+    if (op->is_local) continue;
+    misses += !use.reaches_l2 && misses_l1(walker, use.line);
+    add_use(walker, use);
   }
   *(action == ACTION_LOAD ? &walker->counters.l1_load_sectors : &walker->counters.l1_store_sectors) += sectors;
   walker->work.of[WORK_LINES] += access_lines(*words);
   walker->work.of[WORK_SECTORS] += sectors;
   walker->work.of[WORK_WRITES] += writes;
+  walker->work.of[WORK_L1_MISSES] += misses;
 }
 
 static void walk_row(Walker *walker, MemoryAction action, uint64_t address, uint64_t end) {
@@ -195,6 +225,7 @@ static void walk_warp(Walker *walker, Stream stream, uint32_t block, uint32_t wa
   work->of[WORK_INSTRUCTIONS] += course->instructions;
   work->of[WORK_PIPE_CYCLES] += course->pipe_cycles;
   work->of[WORK_LATENCY] += course->latency;
+  work->of[WORK_WAITS] += course->waits;
   walk_accesses(walker, walker->briefs.items + course->brief, stream, block, warp);
   if (length_so_far(work) - before > work->longest) work->longest = length_so_far(work) - before;
 }
@@ -205,6 +236,7 @@ Work walker_walk(Walker *walker, uint32_t turn, UseTaker taker) {
   uint32_t block_shift;
   const Stream *streams = kernel_block(kernel, block, &block_shift);
   walker->work = (Work){.of[WORK_BLOCKS] = 1};
+  walker->stamp = mix64(walker->stamp + 1);
   walker->taker = taker;
   for (uint32_t warp = 0; warp < kernel->warps; warp++) {
     Stream stream = streams[warp];

@@ -25,7 +25,8 @@ typedef struct {
 typedef struct Walker Walker;
 
 // The arena frees the walker. The plan must outlive it. Once `stop` is set, unless it is NULL, walks are cut short.
-Walker *walker_create(Arena *arena, const Plan *plan, const atomic_bool *stop);
+// `l1_lines` is a block's share of L1.
+Walker *walker_create(Arena *arena, const Plan *plan, uint32_t l1_lines, const atomic_bool *stop);
 bool walker_is_stopped(const Walker *walker);
 // Walks the block that has this turn among those of one grid.
 Work walker_walk(Walker *walker, uint32_t turn, UseTaker taker);

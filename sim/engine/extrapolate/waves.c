@@ -15,6 +15,8 @@ static const double L2_TOLERANCE = 0.03;
 static const double STRETCH_TOLERANCE = 0.15, SKIP_TOLERANCE = 0.04;
 // The shadow of L2 is believed if a stretch has differed from it by this much at most.
 static const double SHADOW_TOLERANCE = 0.15;
+// See backlog_moves.
+static const double BACKLOG_GROWTH = 0.05;
 // See may_drift. It takes stretches of DRIFT_WAVES to see a drift.
 static const double MERGED_SHARE = 0.1, BUSY_LOAD = 0.7;
 enum { FEW_BLOCKS = 2, DRIFT_WAVES = 3 };
@@ -35,11 +37,17 @@ static const Reading *reading_before_last(const Waves *waves, size_t back) {
   return &waves->readings[(waves->reading_count - 1 - back) % READING_LIMIT];
 }
 
+static Cycle backlog_of(const L2 *l2, Cycle now) {
+  Fine latest = fine(now);
+  for (uint32_t i = 0; l2->slices && i < l2->halves * l2->slice_count; i++) latest = max64(latest, l2->slices[i].free);
+  return cycle_of(latest) - now;
+}
+
 // Progress is the mean of what has issued and of what has been dealt. Either alone swings with the blocks' phases.
 static void take_reading(Waves *waves, Cycle now) {
   const Gpu *gpu = waves->gpu;
   Reading *reading = &waves->readings[waves->reading_count++ % READING_LIMIT];
-  *reading = (Reading){totals_read(gpu, now), gpu->queues->next_block};
+  *reading = (Reading){totals_read(gpu, now), backlog_of(&gpu->crossbar.l2, now), gpu->queues->next_block};
   uint64_t instructions = (uint64_t)survey_work(waves->survey, 0, reading->block).of[WORK_INSTRUCTIONS];
   for (uint32_t i = 0; i < gpu->queues->launch.plan.kernel->instruction_count; i++)
     instructions += gpu->worker.op_counts[0][i].issued;
@@ -174,6 +182,19 @@ static bool has_swung(const Waves *waves, size_t steps, const Tally *last) {
   return !is_near(per_instruction(&before, before.cycles), per_instruction(last, last->cycles), STRETCH_TOLERANCE, 0);
 }
 
+// Per cycle.
+static double backlog_growth(const Waves *waves, size_t from_back, size_t to_back) {
+  const Reading *from = reading_before_last(waves, from_back), *to = reading_before_last(waves, to_back);
+  return ((double)to->backlog - (double)from->backlog) / (double)(to->tally.cycles - from->tally.cycles);
+}
+
+// Nothing waits for a write until its SM has too many in flight. So a pace does not last while L2's backlog keeps
+// growing, or shrinking.
+static bool backlog_moves(const Waves *waves, size_t steps) {
+  double earlier = backlog_growth(waves, 2 * steps, steps), later = backlog_growth(waves, steps, 0);
+  return fmin(earlier, later) > BACKLOG_GROWTH || fmax(earlier, later) < -BACKLOG_GROWTH;
+}
+
 static bool is_steady(const Waves *waves, size_t steps, bool is_settled) {
   Tally earlier = tally_between(waves, 2 * steps, steps);
   Tally later = tally_between(waves, steps, 0);
@@ -181,12 +202,20 @@ static bool is_steady(const Waves *waves, size_t steps, bool is_settled) {
   double tolerance = PACE_TOLERANCE / sqrt(fmin(length, DRIFT_WAVES + 1) * waves->least_waves);
   if (!is_settled && !waves->first_run) tolerance /= START_STRICTNESS;
   return have_same_pace(waves->gpu->machine, &earlier, &later, tolerance) && !has_swung(waves, steps, &later) &&
-         (length >= DRIFT_WAVES || !may_drift(waves, &later));
+         !backlog_moves(waves, steps) && (length >= DRIFT_WAVES || !may_drift(waves, &later));
 }
 
 // A stretch that is much shorter than its longest block sees only a part of what goes on.
 static bool outlasts_blocks(const Waves *waves, size_t steps, const Stretch *known) {
   return (double)steps * waves->step >= (work_unevenness(&known->work) - 1) / 2 * waves->wave;
+}
+
+// Each replica crowds a line of its own, and two of them overlap where they meet. A shorter stretch has not seen that.
+static uint32_t end_of_reach(const Waves *waves, size_t steps, const Stretch *known, uint32_t first) {
+  uint32_t grid = waves->survey->sketch->kernel.blocks;
+  if (steps * waves->step >= grid || known->work.of[WORK_CROWD] <= CROWD_SHARE * known->cycles)
+    return waves->survey->blocks;
+  return first - first % grid + grid;
 }
 
 // Whole waves are skipped, so that the last one is as full as it would have been.
@@ -200,6 +229,7 @@ static bool try_to_skip(Waves *waves, size_t steps) {
   uint32_t blocks = waves->survey->blocks;
   double longest = fmax(waves->longest, survey_work(waves->survey, waves->first_run, first).longest);
   uint32_t end = min32(find_end_of_like(waves, &known, first), blocks - blocks_to_keep(waves, &known, longest));
+  end = min32(end, end_of_reach(waves, steps, &known, first));
   uint32_t count = (max32(end, first) - first) / waves->wave * waves->wave;
   if (count < known.span) return false;
   skip(waves, &known, first, first + count);

@@ -6,7 +6,7 @@
 #include "sim/engine/gpu/gpu.h"
 
 // A grid is long if it has so many waves, or at least a few and so many instructions. Others are simulated whole.
-enum { LONG_GRID_WAVES = 16, LEAST_GRID_WAVES = 4, LONG_GRID_INSTRUCTIONS = 10000000 };
+enum { LONG_GRID_WAVES = 16, LEAST_GRID_WAVES = 3, LONG_GRID_INSTRUCTIONS = 10000000 };
 
 static inline bool waves_are_many(const Machine *machine, const Sketch *sketch, uint64_t wave) {
   bool is_heavy = sketch->work.of[WORK_INSTRUCTIONS] * (double)machine->grid_scale >= LONG_GRID_INSTRUCTIONS;
@@ -17,6 +17,7 @@ enum { READING_LIMIT = 129 };
 
 typedef struct {
   Tally tally;
+  Cycle backlog;  // until L2's busiest slice has done what it has been asked
   uint32_t block; // the next to be dealt
 } Reading;
 

@@ -10,11 +10,14 @@ typedef enum {
   WORK_INSTRUCTIONS,
   WORK_PIPE_CYCLES, // for which the instructions hold their ports
   WORK_LATENCY,     // the sum of the instructions' latencies
+  WORK_WAITS,       // cycles that the warps would wait for their operands if each ran alone and no load missed
   WORK_WAVEFRONTS,
   WORK_LINES,
   WORK_SECTORS,
-  WORK_WRITES, // sectors that are stored, and passes of atomics
-  WORK_LENGTH, // the sum of the blocks' lengths; see Work.longest
+  WORK_WRITES,    // sectors that are stored, and passes of atomics
+  WORK_LENGTH,    // the sum of the blocks' lengths; see Work.longest
+  WORK_L1_MISSES, // lines that a block loads, and would not find in its own share of L1
+  WORK_CROWD,     // cycles by which they prolong L2's work on the most crowded line of their grid, roughly
 
   // From playing them through L2's tags
   WORK_MISSES,      // sectors read from DRAM
@@ -27,6 +30,9 @@ typedef struct {
   double of[WORK_COUNT];
   double longest; // block. Its length is that of its longest warp: roughly the cycles if nothing overlapped
 } Work;
+
+// A crowded line matters once it is busy for this share of the time.
+static const double CROWD_SHARE = 0.3;
 
 // A negative `times` takes work away, but leaves `longest` as it is.
 static inline void work_add(Work *sum, const Work *part, double times) {
@@ -50,6 +56,6 @@ static inline double dram_bytes_per_cycle(const Machine *machine) {
 
 // Whether the two ask the same of an SM per instruction, to within `tolerance`.
 bool work_is_alike(const Work *a, const Work *b, double tolerance);
-// Whether `other` asks the same of DRAM per instruction as `known`, which took so many cycles.
+// Whether `other` asks the same of DRAM and of a crowded line per instruction as `known`, which took so many cycles.
 bool work_has_like_traffic(const Machine *machine, const Work *known, double cycles, const Work *other,
                            double tolerance);

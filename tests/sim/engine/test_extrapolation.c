@@ -138,6 +138,47 @@ static void conflicts_that_begin_late_are_noticed(void **state) {
   assert_true(compare(kernel, 1, "sms=8 blocks_per_sm=1", 0.02) < 0.5);
 }
 
+static void misses_in_l1_that_begin_late_are_noticed(void **state) {
+  (void)state;
+  // The first blocks bring 128 lines into L2, which L1 cannot hold. The late ones read them all too, and the others
+  // two.
+  const Kernel *kernel =
+      kernel_of("blocks = 1500, warps = 1",
+                "for i < 128 {\na = load x[(block < 4 || block >= 1000 ? i : i % 2) * 32 + lane]\na = fp32 a\n}");
+  assert_true(compare(kernel, 1, "sms=4 blocks_per_sm=1 l1_kib=4", 0.03) < 0.3);
+}
+
+static void waits_that_begin_late_are_noticed(void **state) {
+  (void)state;
+  // The first 600 blocks run two chains side by side, and the others one that is twice as long.
+  enum { TRIPS = 250, STEPS = 2 * TRIPS + 1 };
+  static Step steps[2][STEPS];
+  static Stream streams[1000];
+  Kernel kernel = *kernel_of("warps = 1", "a = fp32 a\nb = fp32 b");
+  for (uint32_t i = 0; i < 2 * TRIPS; i++) {
+    steps[0][i] = step_make(WARP_LANES, i % 2);
+    steps[1][i] = step_make(WARP_LANES, 0);
+  }
+  steps[0][2 * TRIPS] = steps[1][2 * TRIPS] = step_make(STEP_END, 0);
+  for (uint32_t block = 600; block < 1000; block++) streams[block].steps = STEPS;
+  kernel.blocks = 1000;
+  kernel.steps = (const Step *)steps;
+  kernel.streams = streams;
+  kernel.uniform = false;
+  assert_true(compare(&kernel, 1, "sms=4 blocks_per_sm=1", 0.02) < 0.3);
+}
+
+static void a_crowded_line_sets_the_pace(void **state) {
+  (void)state;
+  // At first no SM waits for its atomics. A replica's go to a line of their own, while the last one's are still queued.
+  const Kernel *kernel = kernel_of("blocks = 1000, warps = 4", "for i < 64 {\nb = fp32 b\n}\natomic x[0], b");
+  compare(kernel, 1, "sms=4 blocks_per_sm=4 float_atomic_interval=10", 0.03);
+  compare(kernel, 1, "sms=4 blocks_per_sm=4 float_atomic_interval=10 grid_scale=3", 0.03);
+  kernel = kernel_of("blocks = 1000, warps = 4",
+                     "for i < 32 {\natomic x[(block < 600 ? thread + block % 16 * 128 : lane)], a\nb = fp32 b\n}");
+  assert_true(compare(kernel, 1, "sms=4 blocks_per_sm=4 float_atomic_interval=10", 0.03) < 0.7);
+}
+
 #define STREAM_MACHINE "blocks_per_sm=4 l2_kib=8192 dram_gbps=128 dram_channels=8 l2_slices=8 "
 static const char FILL[] = "global float z[1 << 24]\nfor i < 16 {\nstore z[block * 2048 + 128 * i + thread], a\n"
                            "b = fp32 b\nb = fp32 b\n}";
@@ -170,6 +211,14 @@ static void blocks_that_share_data_keep_the_whole_gpu(void **state) {
                                             "a = fp32 a\n}");
   assert_true(compare(kernel, 1, "sms=16 blocks_per_sm=2 l2_kib=2048", 0.03) < 0.7);
   assert_near(predicted.result.counters.dram_read_bytes, 8192 * SECTOR_BYTES, 0.05);
+}
+
+static void a_small_table_is_read_from_dram_once(void **state) {
+  (void)state;
+  const Kernel *kernel =
+      kernel_of("blocks = 1024, warps = 1", "a = load x[block % 64 * 32 + lane]\nfor i < 500 {\na = fp32 a\n}");
+  assert_true(predict(kernel, 1, "sms=64 blocks_per_sm=1") <= 1.0 / 16);
+  assert_int_equal(predicted.result.counters.dram_read_bytes, 64 * LINE_BYTES);
 }
 
 static void a_grid_whose_parts_differ_keeps_the_whole_gpu(void **state) {
@@ -251,6 +300,40 @@ static void launches_of_one_code_and_other_lengths_are_of_another(void **state) 
   assert_true(compare(launches, LENGTH(launches), "sms=4 launch_latency=1000", 0) < 0.2);
 }
 
+static uint32_t first_is_long(uint32_t block) { return block == 0 ? 4000 : 500; }
+static uint32_t last_is_long(uint32_t block) { return block == 31 ? 4000 : 500; }
+
+static void launches_whose_long_block_comes_later_are_of_another(void **state) {
+  (void)state;
+  Kernel launches[40];
+  launches[0] = launches[20] = chains(32, first_is_long);
+  Step *steps = memcpy(arena_alloc(&arena, 5 * 32, sizeof *steps), launches[0].steps, 5 * 32 * sizeof *steps);
+  for (uint32_t block = 0; block < 32; block++) steps[5 * block + 1] = last_is_long(block);
+  launches[20].steps = steps;
+  for (size_t i = 0; i < LENGTH(launches); i++) launches[i] = launches[i / 20 * 20];
+  assert_true(compare(launches, LENGTH(launches), "sms=4 blocks_per_sm=1", 0) < 0.3);
+}
+
+static uint32_t always_the_same(uint32_t launch) { return (void)launch, 0; }
+
+static void a_launch_that_does_not_reach_l1_leaves_it_alone(void **state) {
+  (void)state;
+  // The last launch is of a new kind. It finds its data in L1, though the launch before has asked for a smaller one.
+  Kernel launches[41];
+  const Kernel *reader = readers(1, always_the_same);
+  Kernel adder = *reader;
+  Instruction add = reader->instructions[1];
+  const Step steps[] = {step_make(STEP_LOOP, 0), 1000, step_make(WARP_LANES, 0), step_make(STEP_REPEAT, 1),
+                        step_make(STEP_END, 0)};
+  adder.instructions = &add;
+  adder.instruction_count = 1;
+  adder.steps = steps;
+  adder.shared_bytes = 30000;
+  for (size_t i = 0; i < LENGTH(launches); i++) launches[i] = i % 2 ? adder : *reader;
+  launches[40].registers++;
+  assert_true(compare(launches, LENGTH(launches), "sms=1 l1_unified=1 l1_kib=512", 0.01) < 0.5);
+}
+
 static void a_warm_up_and_block_clusters_are_predicted_too(void **state) {
   (void)state;
   const Kernel *kernel =
@@ -308,14 +391,20 @@ int main(void) {
                                      cmocka_unit_test(few_waves_are_long_if_they_are_heavy),
                                      cmocka_unit_test(uneven_blocks_are_noticed),
                                      cmocka_unit_test(conflicts_that_begin_late_are_noticed),
+                                     cmocka_unit_test(misses_in_l1_that_begin_late_are_noticed),
+                                     cmocka_unit_test(waits_that_begin_late_are_noticed),
+                                     cmocka_unit_test(a_crowded_line_sets_the_pace),
                                      cmocka_unit_test(write_backs_that_begin_late_are_noticed),
                                      cmocka_unit_test(a_part_of_the_gpu_has_its_share_of_the_links),
                                      cmocka_unit_test(blocks_that_share_data_keep_the_whole_gpu),
+                                     cmocka_unit_test(a_small_table_is_read_from_dram_once),
                                      cmocka_unit_test(a_grid_whose_parts_differ_keeps_the_whole_gpu),
                                      cmocka_unit_test(launches_on_other_addresses_are_of_one_kind),
                                      cmocka_unit_test(launches_that_find_their_data_in_l2_are_of_another),
                                      cmocka_unit_test(a_period_that_breaks_leaves_the_caches_as_they_would_be),
                                      cmocka_unit_test(launches_of_one_code_and_other_lengths_are_of_another),
+                                     cmocka_unit_test(launches_whose_long_block_comes_later_are_of_another),
+                                     cmocka_unit_test(a_launch_that_does_not_reach_l1_leaves_it_alone),
                                      cmocka_unit_test(a_warm_up_and_block_clusters_are_predicted_too),
                                      cmocka_unit_test(what_is_short_or_overlaps_or_is_watched_is_simulated_whole),
                                      cmocka_unit_test(both_loops_and_any_window_predict_the_same),
