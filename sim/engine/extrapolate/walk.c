@@ -1,5 +1,6 @@
 #include "sim/engine/extrapolate/walk.h"
 
+#include "sim/engine/sm/addresses.h"
 #include "sim/kernel/async_words.h"
 
 enum { BATCH_USES = 512, CYCLES_PER_PASS = 2 };
@@ -30,6 +31,7 @@ struct Walker {
   // The present block
   Work work;
   uint64_t stamp;
+  Line first_local_line; // of the present warp, in `l1`
   UseTaker taker;
   size_t use_count;
   LineUse uses[BATCH_USES];
@@ -152,9 +154,8 @@ static void walk_lines(Walker *walker, const Op *op, const uint32_t *words, uint
     if (action != ACTION_LOAD) use.amount = (uint8_t)access_amount(access_detail_at(words, i));
     if (action != ACTION_LOAD) writes += action == ACTION_ATOMIC ? use.amount : count_sectors(use.sectors);
     if (op->fetches_line) use.sectors = ALL_SECTORS;
-    if (op->is_local) continue;
-    misses += !use.reaches_l2 && misses_l1(walker, use.line);
-    add_use(walker, use);
+    misses += !use.reaches_l2 && misses_l1(walker, use.line + (op->is_local ? walker->first_local_line : 0));
+    if (!op->is_local) add_use(walker, use);
   }
   *(action == ACTION_LOAD ? &walker->counters.l1_load_sectors : &walker->counters.l1_store_sectors) += sectors;
   walker->work.of[WORK_LINES] += access_lines(*words);
@@ -222,6 +223,7 @@ static void walk_warp(Walker *walker, Stream stream, uint32_t block, uint32_t wa
   double before = length_so_far(work);
   Course *course = find_course(walker, stream.steps);
   course->warps++;
+  walker->first_local_line = REPLICA_LINES + (Line)warp * walker->plan->kernel->local_lines;
   work->of[WORK_INSTRUCTIONS] += course->instructions;
   work->of[WORK_PIPE_CYCLES] += course->pipe_cycles;
   work->of[WORK_LATENCY] += course->latency;

@@ -146,6 +146,10 @@ static void misses_in_l1_that_begin_late_are_noticed(void **state) {
       kernel_of("blocks = 1500, warps = 1",
                 "for i < 128 {\na = load x[(block < 4 || block >= 1000 ? i : i % 2) * 32 + lane]\na = fp32 a\n}");
   assert_true(compare(kernel, 1, "sms=4 blocks_per_sm=1 l1_kib=4", 0.03) < 0.3);
+  kernel =
+      kernel_of("blocks = 1000, warps = 1",
+                "local float spills[128]\nfor i < 128 {\na = load spills[block >= 600 ? i : i % 2]\na = fp32 a\n}");
+  assert_true(compare(kernel, 1, "sms=4 blocks_per_sm=1 l1_kib=4", 0.03) < 0.3);
 }
 
 static void waits_that_begin_late_are_noticed(void **state) {
