@@ -227,7 +227,8 @@ static void find_cost(const Regression *regression, Estimate *estimate) {
     const Unknown *unknown = &regression->response->unknowns[regression->moved[i]];
     double position = estimate->positions[regression->moved[i]];
     double tuning = TUNING_WEIGHT * portable_log(regression->normal[triangle_start(i) + i] * unknown->spread);
-    if (unknown->is_binary && position == nearest_power_of_two(position)) tuning = fmax(0, tuning - BINARY_ODDS);
+    if (unknown->is_binary)
+      tuning = position == nearest_power_of_two(position) ? fmax(0, tuning - BINARY_ODDS) : tuning + unknown->odd_cost;
     estimate->cost += fmax(LEAST_ENTRY_COST, unknown->entry_cost + tuning);
   }
 }
@@ -325,7 +326,7 @@ static void try_power_of_two(const Regression *regression, size_t index, Estimat
   predict(response, estimate->positions, regression->errors);
   double before = misfit(regression, estimate);
   predict(response, trial.positions, regression->errors);
-  if (misfit(regression, &trial) < before + BINARY_ODDS) *estimate = trial;
+  if (misfit(regression, &trial) < before + BINARY_ODDS + response->unknowns[index].odd_cost) *estimate = trial;
 }
 
 // Rounds the whole unknowns whose value is below `limit`, and takes them out of the regression.

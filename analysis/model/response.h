@@ -17,8 +17,9 @@ typedef struct {
   double spread;     // how far from home it is expected to be, if it moves at all
   double entry_cost; // the logarithm of the odds against its moving
   double shift;
-  bool is_whole;  // its value is an integer
-  bool is_binary; // its value is probably a power of two
+  bool is_whole;   // its value is an integer
+  bool is_binary;  // its value is probably a power of two
+  double odd_cost; // what it then pays for any other value
   size_t knot_count;
   double knots[KNOT_LIMIT]; // rising positions, of which home is one
   double *effects;          // for each knot, what it adds to each error; 0 at home

@@ -32,15 +32,48 @@ ROWS = [
     "chase footprint_kib=8 length=128 warmup=1 l1_caches_global=0",
     "chase footprint_kib=4096 length=64",
 ]
+SMALL_A100 = """base: a100
+sms: 4
+l2_kib: 1024
+branch_latency: 11
+barrier_latency: 15
+l1_latency: 33
+l2_latency: 206
+dram_latency: 500
+shared_latency: 23
+fp32_latency: 4
+int_latency: 4
+shuffle_latency: 24
+block_start_latency: 100
+dram_gbps: 200
+predicate_latency: 13
+"""
+# Few of these load one mechanism alone.
+SHORT_TABLE = [
+    "matmul size=32",
+    "matmul size=64 warmup=1",
+    "saxpy elements=16384",
+    "saxpy elements=16384 warmup=1",
+    "reduction blocks=8 length=4",
+    "reduction blocks=1 length=1 ilp=1 warps=32 warmup=1",
+    "chain length=256 op=shared ilp=4 warps=16",
+    "chain length=256",
+    "chase length=256 footprint_kib=2 warmup=1",
+    "chase length=256 footprint_kib=512 warmup=1",
+    "kmeans blocks=2 features=4",
+    "add_xor blocks=1 rounds=32",
+]
 # 16,451 cycles on h100: 4,096 dependent instructions of 4 cycles, and the block's start and end.
 SLOW_CHAIN = f"workload,cycles\nchain,{16451 + 2 * 4096}\n"
 
 
 class Fit(Case):
-    def measure(self, rows: list[str], column: str = "cycles", **hidden: float) -> list[dict[str, str]]:
+    def measure(
+        self, rows: list[str], column: str = "cycles", base: str = BASE, **hidden: float
+    ) -> list[dict[str, str]]:
         """Makes the folder `card`, as a probe of the hidden machine would."""
-        self.write("card/arch.yaml", BASE)
-        self.write("base.yaml", BASE)
+        self.write("card/arch.yaml", base)
+        self.write("base.yaml", base)
         changes = "".join(f"{name}: {value}\n" for name, value in hidden.items())
         truth = self.write("hidden.yaml", "base: base.yaml\n" + changes)
         points = hidden_machine.points_of(rows)
@@ -79,6 +112,21 @@ class Fit(Case):
         self.assertEqual(self.line_of("l2_kib"), "256 # base arch.yaml")
         self.assertEqual(self.line_of("fp64_latency"), "8 # base h100; not determined: no effect")
         self.assertRegex(self.line_of("sfu_latency"), "^17 # base h100; confirmed by measured.csv")
+
+    def test_a_short_table_is_matched_exactly_by_the_named_parameters(self):
+        hidden = {"predicate_latency": 17, "block_start_latency": 178, "l1_latency": 24}
+        hidden |= {"dram_latency": 367, "barrier_latency": 25, "shuffle_latency": 14}
+        self.measure(SHORT_TABLE, base=SMALL_A100, **hidden)
+        ranges = "5..39", "34..300", "11..99", "167..1500", "5..45", "8..72"
+        self.fit("card", *(f"--vary={name}={span}" for name, span in zip(hidden, ranges, strict=True)))
+        self.assertEqual(self.moved(), hidden)
+
+    def test_in_a_short_table_lanes_do_not_stand_in_for_latencies(self):
+        hidden = {"barrier_latency": 25, "block_start_latency": 74, "shared_latency": 15}
+        self.measure(SHORT_TABLE, base=SMALL_A100, **hidden, fp32_latency=7, branch_latency=19, l2_latency=314)
+        self.fit("card")
+        self.assertEqual(self.moved()["fp32_latency"], 7)
+        self.assertNotIn("fp32_lanes", self.moved())
 
     def test_threads_and_ranks_change_no_byte(self):
         self.measure(ROWS, **HIDDEN)

@@ -1,6 +1,7 @@
 // Each round regresses on the response, simulates the machine that comes out, and makes that the centre, better or
 // not: what is measured there corrects the response. When that leads nowhere, the centre goes back to the best machine,
-// and the curves that have grown stale are measured again. The fit ends when that does not help either.
+// and the curves that have grown stale are measured again. When that does not help either, the fit ends,
+// or, if the table is short, is polished.
 #include "driver/farm/fit/fit.h"
 
 #include "driver/farm/fit/survey.h"
@@ -12,15 +13,18 @@ static const double RESPONSE_ERROR = 0.05; // by which the response may miss, as
 static const double NOTABLE_ERROR = 0.015;
 static const double SLACK_SHARE = 0.15, SLACK_LIMIT = 0.02; // the share is of the largest error
 static const double BARRED_COST = 1e9;
-enum { ROUND_LIMIT = 40, VAIN_ROUND_LIMIT = 3, REFRESH_LIMIT = 3 };
+static const double EXACT_ERROR = 0.0002; // a largest error that leaves nothing to polish
+static const double POLISH_DISCOUNT = 4;
+enum { ROUND_LIMIT = 40, VAIN_ROUND_LIMIT = 3, REFRESH_LIMIT = 3, POLISH_LIMIT = 3 };
 
 typedef struct {
   Survey survey;
   Site best;
   Site proposal;
-  double *doubts; // for each measurement, the variance of the response's prediction
-  size_t barred;  // an unknown that proposals leave at home, or UNKNOWN_LIMIT
-  double slack;   // a further deviation that the next proposal allows each error
+  double *doubts;  // for each measurement, the variance of the response's prediction
+  size_t barred;   // an unknown that proposals leave at home, or UNKNOWN_LIMIT
+  double slack;    // a further deviation that the next proposal allows each error
+  double discount; // by which the next proposal lowers each cost of entry
   int round;
   double (*visited)[UNKNOWN_LIMIT]; // the positions of home, and of each round so far
 } Fitter;
@@ -65,8 +69,9 @@ static bool propose(Fitter *fitter) {
   }
   Unknown unknowns[UNKNOWN_LIMIT];
   memcpy(unknowns, response.unknowns, response.unknown_count * sizeof *unknowns);
+  for (size_t i = 0; i < response.unknown_count; i++) unknowns[i].entry_cost -= fitter->discount;
   if (fitter->barred < response.unknown_count) unknowns[fitter->barred].entry_cost = BARRED_COST;
-  fitter->slack = 0;
+  fitter->slack = fitter->discount = 0;
   response.unknowns = unknowns;
   response.noise = fitter->doubts;
   choose_site(survey, &response, survey->centre.positions, &fitter->proposal);
@@ -145,6 +150,24 @@ static bool try_rivals(Fitter *fitter, Error *error) {
   return true;
 }
 
+// A few rows tell machines apart only by differences that are finer than the curves. So those are sharpened. Moves that
+// help only together get their chance too: a proposal in which entries are cheap is simulated, and then pruned.
+static bool polish(Fitter *fitter, Error *error) {
+  Survey *survey = &fitter->survey;
+  bool has_gained = measured_is_short(survey->runner->measured), has_gained_cheaply;
+  for (int pass = 0; pass < POLISH_LIMIT && has_gained && fitter->round < ROUND_LIMIT; pass++) {
+    double largest = 0;
+    for (size_t i = 0; i < survey->response.error_count; i++) largest = fmax(largest, fabs(fitter->best.errors[i]));
+    if (largest < EXACT_ERROR) break;
+    announce(fitter, "polishing");
+    if (!survey_sharpen(survey, error) || !descend(fitter, &has_gained, error)) return false;
+    fitter->discount = POLISH_DISCOUNT;
+    if (!descend(fitter, &has_gained_cheaply, error)) return false;
+    has_gained |= has_gained_cheaply;
+  }
+  return true;
+}
+
 // Each fold regresses afresh from home, on the final response without its rows, and then simulates those.
 static bool cross_validate(Fitter *fitter, double *errors, Error *error) {
   Survey *survey = &fitter->survey;
@@ -189,7 +212,8 @@ bool fit_run(Arena *arena, Runner *runner, const VariedSet *varied, Fit *fit, Er
   if (!survey_start(&fitter.survey, error)) return false;
   keep_centre(&fitter);
   memcpy(fitter.visited[0], fitter.best.positions, sizeof *fitter.visited);
-  if (!search(&fitter, error) || !try_slack(&fitter, error) || !try_rivals(&fitter, error)) return false;
+  if (!search(&fitter, error) || !try_slack(&fitter, error) || !try_rivals(&fitter, error) || !polish(&fitter, error))
+    return false;
   fit->errors_before = fitter.survey.base_errors;
   conclude(&fitter, fit);
   if (measured->row_count < CROSS_VALIDATED_ROWS) return true;

@@ -21,6 +21,9 @@ typedef struct {
   const char **labels;       // for each row, what its label columns say; or NULL
 } Measured;
 
+// In so few rows, wrong machines can match almost as well as the right one.
+static inline bool measured_is_short(const Measured *measured) { return measured->row_count <= 30; }
+
 // Rows without a measurement are left out. Close it also after a failure.
 bool measured_read(Arena *arena, const char *path, const char *base, Measured *measured, Error *error);
 // Compiles and captures the rows' CUDA sources, if they have any.

@@ -12,6 +12,8 @@ static const double FARTHEST_STEP = 2.5;            // into a named range
 static const double LEAST_STEP = 0.12;              // from a later centre to its knots
 static const double SMALL_MOVE = 0.05;              // that leaves an unknown's curve as it is
 static const double WEAK_EFFECT = 0.02;             // at a scout, below which no other knot is simulated
+static const double SHARP_EFFECT = 0.004;           // the same in a sharp survey
+static const double SHARP_STEP = 0.02;              // from its centre to the nearest knots
 static const double NO_EFFECT = 0.001;
 static const double LEAST_GAP = 0.025; // between a knot that is added and the others
 static const double FAR_ERROR = 0.025;
@@ -191,13 +193,14 @@ static double share_of_scout(const Survey *survey, size_t index, size_t knot, si
 
 static void follow_scouts(const Survey *survey, Probing *probing, Piece piece) {
   const Unknown *unknown = &survey->response.unknowns[piece.unknown];
+  double weak_effect = survey->is_sharp ? SHARP_EFFECT : WEAK_EFFECT;
   for (size_t knot = 0; knot < unknown->knot_count; knot++) {
     size_t scout = scout_of(survey, piece.unknown, knot);
     if (knot == scout || distance_to(survey, piece.unknown, knot) == 0) continue;
     double share = share_of_scout(survey, piece.unknown, knot, scout);
     for (size_t i = 0; i < error_count(survey, piece.row); i++)
       effects_of(survey, piece, knot)[i] = share * effects_of(survey, piece, scout)[i];
-    if (exceeds(survey, piece, scout, WEAK_EFFECT) && exceeds(survey, piece, knot, NO_EFFECT))
+    if (exceeds(survey, piece, scout, weak_effect) && exceeds(survey, piece, knot, NO_EFFECT))
       add_probe(survey, probing, piece, knot);
   }
 }
@@ -456,5 +459,25 @@ bool survey_refresh(Survey *survey, bool *has_measured, Error *error) {
   bool ran = measure_stale(survey, true, &count, error) && measure_stale(survey, false, &count, error) &&
              measure_remedies(survey, &count, error);
   *has_measured = count > 0;
+  return ran;
+}
+
+bool survey_sharpen(Survey *survey, Error *error) {
+  Arena scratch = arena_scratch(survey->arena);
+  size_t rows = table_of(survey)->row_count;
+  bool *is_due = arena_alloc(&scratch, survey->varied->count * rows, sizeof *is_due);
+  for (size_t i = 0; i < survey->varied->count; i++) {
+    bool has_moved = survey->centre.positions[i] != survey->response.unknowns[i].home;
+    bool is_wanted = survey->varied->items[i].is_named && !survey->is_sharp;
+    for (Piece piece = {i, 0}; piece.row < rows; piece.row++)
+      is_due[i * rows + piece.row] = has_moved || (is_wanted && has_effect(survey, piece));
+    if (!has_moved) continue;
+    place_knots(survey, i, SHARP_STEP, FAR_STEP / 2);
+    add_knot_away(survey, i, -FAR_STEP / 4);
+    add_knot_away(survey, i, FAR_STEP / 4);
+  }
+  survey->is_sharp = true;
+  bool ran = measure_due(survey, is_due, NULL, error);
+  arena_free(&scratch);
   return ran;
 }

@@ -17,6 +17,7 @@ typedef struct {
   Site centre;
   double *noise; // for each measurement, the variance that a slight change of the machine causes
   Uses *uses;    // for each row, what it has used at any centre
+  bool is_sharp; // weak effects are simulated at each knot too
   double *base_errors;
   double
       *measured_at; // for each unknown and row, how far the row had drifted from the base when the curve was measured
@@ -34,3 +35,6 @@ Estimate survey_assess(const Survey *survey, const Site *site);
 bool survey_move(Survey *survey, const Site *site, bool measures, Error *error);
 // Measures the curves again in the rows that have changed much since, and adds knots that could mend rows far off.
 bool survey_refresh(Survey *survey, bool *has_measured, Error *error);
+// Measures the curves of the unknowns that have moved again, with knots close to the centre, and at first the named
+// ones.
+bool survey_sharpen(Survey *survey, Error *error);

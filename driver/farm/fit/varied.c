@@ -17,6 +17,8 @@ static const struct {
 
 // The costs of entry. Who names a parameter expects it to move.
 static const double NAMED = -2, LIKELY = 1, UNLIKELY = 3;
+// In a short table, an odd number of lanes can stand in for a latency. It then throttles kernels that the unit bounds.
+static const double ODD_LANES_COST = 4;
 static const double LAUNCH_RANGE = 100000, LAUNCH_SHIFT = 3000; // cycles
 static const double SHIFT_SHARE = 0.05;                         // of a range that starts at 0
 
@@ -149,6 +151,8 @@ bool varied_choose(Arena *arena, Texts flags, const Measured *measured, const Or
     if (!add_named(arena, flags.items[i], measured, set, error))
       return error_set(error, "--vary %.200s: %s", flags.items[i], error->message);
   for (size_t i = 0; !flags.count && i < LENGTH(DEFAULTS); i++) add_default(&DEFAULTS[i], measured, origins, set);
+  for (size_t i = 0; measured_is_short(measured) && i < set->count; i++)
+    if (!strcmp(set->items[i].param->unit, "lanes")) set->unknowns[i].odd_cost = ODD_LANES_COST;
   return true;
 }
 
