@@ -22,14 +22,14 @@ typedef struct SchedulingPolicy {
 HOT void arrange_round_robin(WarpOrder *order, size_t length) {
   uint8_t *places = order->places;
   uint8_t turn = places[order->last] + 1;
-  FOR_EACH_PLACE(slot, length) places[slot] -= turn;
+  FOR_ALL_SLOTS(slot, length) places[slot] -= turn;
 }
 
 // The warps in the order of the line, or with `flip` at UINT8_MAX in the reverse one.
 HOT void arrange_in_line(WarpOrder *order, size_t length, uint8_t flip) {
   uint8_t *places = order->places;
   const uint8_t *line = order->line;
-  FOR_EACH_PLACE(slot, length) places[slot] = line[slot] ^ flip;
+  FOR_ALL_SLOTS(slot, length) places[slot] = line[slot] ^ flip;
 }
 
 // The same, but the warp that issued last goes to the front.
@@ -37,7 +37,7 @@ HOT void arrange_greedily(WarpOrder *order, size_t length, uint8_t flip) {
   uint8_t *places = order->places;
   const uint8_t *line = order->line;
   uint8_t greedy = line[order->last] ^ flip;
-  FOR_EACH_PLACE(slot, length) {
+  FOR_ALL_SLOTS(slot, length) {
     uint8_t place = line[slot] ^ flip;
     places[slot] = place == greedy ? 0 : (uint8_t)(place + (place <= greedy));
   }

@@ -22,7 +22,7 @@ typedef struct {
 
 enum { ORDER_ARRAYS = 4 };
 
-#define FOR_EACH_PLACE(slot, length)                                                                                   \
+#define FOR_ALL_SLOTS(slot, length)                                                                                   \
   for (size_t chunk = 0; chunk < (length); chunk += SLOT_CHUNK)                                                        \
   AS_A_VECTOR for (size_t slot = chunk, left = SLOT_CHUNK; left; (slot)++, left--)
 
@@ -35,7 +35,7 @@ static inline uint32_t order_length_for(uint32_t slots) {
 
 // `memory` holds ORDER_ARRAYS times `length` zeros.
 static inline WarpOrder order_create(uint8_t *memory, size_t length) {
-  FOR_EACH_PLACE(slot, length) memory[slot] = memory[length + slot] = (uint8_t)slot;
+  FOR_ALL_SLOTS(slot, length) memory[slot] = memory[length + slot] = (uint8_t)slot;
   return (WarpOrder){.places = memory,
                      .line = memory + length,
                      .block_ends = memory + 2 * length,
@@ -45,7 +45,7 @@ static inline WarpOrder order_create(uint8_t *memory, size_t length) {
 
 // The warp at one place in the line goes back to another, and those that it passes move up.
 HOT void order_move_back(uint8_t *line, size_t length, uint8_t from, uint8_t to) {
-  FOR_EACH_PLACE(slot, length) {
+  FOR_ALL_SLOTS(slot, length) {
     bool is_passed = (line[slot] >= from) & (line[slot] <= to);
     line[slot] = line[slot] == from ? to : (uint8_t)(line[slot] - is_passed);
   }
@@ -58,6 +58,6 @@ static inline void order_join(WarpOrder *order, size_t length, uint32_t joining,
   uint8_t back = (uint8_t)(length - 1);
   uint8_t last_moved = opens_block ? back : back - 1;
   order_move_back(order->line, length, from, back);
-  FOR_EACH_PLACE(slot, length) ends[slot] = (uint8_t)(ends[slot] - ((ends[slot] >= from) & (ends[slot] <= last_moved)));
+  FOR_ALL_SLOTS(slot, length) ends[slot] = (uint8_t)(ends[slot] - ((ends[slot] >= from) & (ends[slot] <= last_moved)));
   ends[joining] = back;
 }
