@@ -29,7 +29,7 @@ if(WARPFARM_SANITIZE)
   # These test scripts, and never start the binary.
   list(FILTER END_TO_END_TESTS EXCLUDE REGEX "/test_(folder_check|manual|model_hash)\\.py$")
   # These start it so often that they would take minutes.
-  list(FILTER END_TO_END_TESTS EXCLUDE REGEX "/test_(farm|long_words|shards|verify)\\.py$")
+  list(FILTER END_TO_END_TESTS EXCLUDE REGEX "/test_(farm|long_words|questions|same_bytes|shards|verify)\\.py$")
 endif()
 foreach(source ${END_TO_END_TESTS})
   get_filename_component(name ${source} NAME_WE)

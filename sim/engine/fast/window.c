@@ -75,7 +75,7 @@ HOT SmRun usual_run(const Window *window, uint32_t dispatch_width, uint32_t grou
   run.config.period = 1;
   run.config.has_hooks = false;
   run.config.dispatch_width = dispatch_width;
-  run.config.order_length = GROUP_CELLS << group_shift;
+  run.config.order_length = (uint32_t)GROUP_CELLS << group_shift;
   run.shape.group_shift = group_shift;
   run.shape.goes_by_place = true;
   run.shape.lacks_columns = false;

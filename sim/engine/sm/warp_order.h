@@ -22,7 +22,7 @@ typedef struct {
 
 enum { ORDER_ARRAYS = 4 };
 
-#define FOR_ALL_SLOTS(slot, length)                                                                                   \
+#define FOR_ALL_SLOTS(slot, length)                                                                                    \
   for (size_t chunk = 0; chunk < (length); chunk += SLOT_CHUNK)                                                        \
   AS_A_VECTOR for (size_t slot = chunk, left = SLOT_CHUNK; left; (slot)++, left--)
 
