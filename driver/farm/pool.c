@@ -12,6 +12,7 @@
 #include "sim/base/bits.h"
 #include "sim/base/value.h"
 #include "sim/engine/host/bulk.h"
+#include <assert.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -316,6 +317,7 @@ static uint64_t count_wanted(const Pool *pool, Appetite appetite, uint64_t queue
 static uint64_t count_queued_simulations(const Pool *pool) {
   uint64_t batch = pool->simulations.batch;
   if (batch <= 1 || pool->points.batch <= batch) return pool->queued;
+  assert(pool->points.batch);
   return divide_up(pool->queued * batch, pool->points.batch);
 }
 

@@ -66,7 +66,7 @@ class Comparison:
     def error(self, *names: str) -> float:
         """Of the sum of these metrics."""
         whole, estimate = (sum(side[name] for name in names) for side in (self.whole, self.estimate))
-        return estimate / whole - 1 if whole else 0
+        return float(estimate / whole - 1) if whole else 0
 
 
 def compare(bench: Bench, packed: Path, *settings: str) -> Comparison:

@@ -35,6 +35,7 @@ static void an_access_of_256_bits_moves_a_sector_for_each_lane(void **state) {
   const Kernel *kernel = trace_of(ALL "1 R8 LDG.E.ENL2.256 2 R4 R12 32 1 0x7f0000100000 32 0 0 NoVal\n" ALL
                                       "0 STG.E.ENL2.256 3 R12 R4 R8 32 1 0x7f0000200000 32 0 0 NoVal\n");
   const Instruction *load = issue_at(kernel, 0, 0).instruction, *store = issue_at(kernel, 0, 1).instruction;
+  if (!load || !store) abort();
   assert_registers(load->result, 4, 8);
   assert_registers(load->sources[0], 12, 1);
   assert_registers(store->sources[2], 8, 4);
