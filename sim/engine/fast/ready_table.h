@@ -69,22 +69,21 @@ HOT uint8_t table_time(Cycle origin, Cycle cycle) { return table_future_time(ori
 // When each port is free for a scheduler, which is not before its lender is, nor the scheduler itself.
 HOT __m128i table_port_times(const ReadyTable *table, size_t scheduler) {
   __m128i ports = load_group(table->port_times[scheduler]);
-  __m128i lenders = _mm_shuffle_epi8(ports, load_group(table->columns.lenders));
+  __m128i lenders = group_look_up(ports, table->columns.lenders);
   return _mm_max_epu8(_mm_max_epu8(ports, _mm_set1_epi8((char)table->port_times[scheduler][SCHEDULER_COLUMN])),
                       lenders);
 }
 
 // When each warp of a group of a scheduler's cells can issue.
 HOT __m128i table_group_times(const ReadyTable *table, size_t scheduler, size_t cell) {
-  __m128i ports = _mm_shuffle_epi8(table_port_times(table, scheduler), load_group(table->port_columns + cell));
+  __m128i ports = group_look_up(table_port_times(table, scheduler), table->port_columns + cell);
   return _mm_max_epu8(ports, load_group(table->ready_times + cell));
 }
 
 // The same for a vector of them.
 HOT __m256i table_vector_times(const ReadyTable *table, size_t scheduler, size_t cell) {
-  __m256i ports = _mm256_broadcastsi128_si256(table_port_times(table, scheduler));
-  return _mm256_max_epu8(_mm256_shuffle_epi8(ports, load_cells(table->port_columns + cell)),
-                         load_cells(table->ready_times + cell));
+  __m256i ports = cells_look_up(table_port_times(table, scheduler), table->port_columns + cell);
+  return _mm256_max_epu8(ports, load_cells(table->ready_times + cell));
 }
 
 // Counts a vector of times from `cycles` later on. Returns a bit for each that is TIME_LATER, and must be posted again.

@@ -14,6 +14,28 @@ HOT uint32_t first_byte(__m128i bytes) { return (uint8_t)_mm_cvtsi128_si32(bytes
 HOT uint32_t group_equal(__m128i a, __m128i b) { return (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(a, b)); }
 HOT uint32_t cells_equal(__m256i a, __m256i b) { return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)); }
 
+// The byte of `table` that each of 16 indexes names. They must be below 16, which spares SSE2 a test of each.
+HOT __m128i group_look_up(__m128i table, const uint8_t *indexes) {
+#if defined(__SSE2__) && !defined(__SSSE3__)
+  uint8_t bytes[16];
+  uint64_t halves[2] = {0};
+  _mm_storeu_si128((__m128i *)bytes, table);
+  for (size_t i = 0; i < 16; i++) halves[i / 8] |= (uint64_t)bytes[indexes[i]] << i % 8 * 8;
+  return _mm_set_epi64x((int64_t)halves[1], (int64_t)halves[0]);
+#else
+  return _mm_shuffle_epi8(table, load_group(indexes));
+#endif
+}
+
+// The same for 32 indexes.
+HOT __m256i cells_look_up(__m128i table, const uint8_t *indexes) {
+#ifdef __AVX2__
+  return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(table), load_cells(indexes));
+#else
+  return _mm256_set_m128i(group_look_up(table, indexes + 16), group_look_up(table, indexes));
+#endif
+}
+
 // Takes one byte from `other`.
 HOT __m128i group_replace(__m128i bytes, size_t place, __m128i other) {
 #define ONLY(place)                                                                                                    \
