@@ -1,13 +1,13 @@
 # Puts the microbenchmarks into the program, as the tables of driver/probe/sources.h.
+include(${CMAKE_CURRENT_LIST_DIR}/c_string.cmake)
+
 function(embed_probe_files table folder)
   file(GLOB paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/driver/probe/${folder}/*)
   string(APPEND tables "const Embedded ${table}[] = {\n")
   foreach(path ${paths})
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
     get_filename_component(stem ${path} NAME_WLE)
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${path})
-    file(READ ${path} hex HEX)
-    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
+    read_as_c_string(${path} bytes)
     string(APPEND tables "  {\"${stem}\", \"${name}\", \"${bytes}\"},\n")
   endforeach()
   set(tables "${tables}  {0, 0, 0}};\n" PARENT_SCOPE)

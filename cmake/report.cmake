@@ -1,11 +1,11 @@
 # Puts the style and the scripts of a report into the program, as the C strings page_css, profile_css and page_js.
+include(${CMAKE_CURRENT_LIST_DIR}/c_string.cmake)
+
 function(embed_web_files identifier)
   set(escaped "")
   foreach(name ${ARGN})
     set(path ${PROJECT_SOURCE_DIR}/analysis/report/web/${name})
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-    file(READ ${path} hex HEX)
-    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${hex}")
+    read_as_c_string(${path} bytes)
     string(APPEND escaped "${bytes}")
   endforeach()
   set(strings "${strings}const char ${identifier}[] = \"${escaped}\";\n" PARENT_SCOPE)
