@@ -8,7 +8,7 @@
 typedef struct {
   IssueConfig config;
   TableShape shape;
-  bool is_usual; // the compiler has made those constants
+  bool is_usual; // in this copy of the loop, parts of `config` and `shape` are constants
   const Window *window;
   Cycle origin; // of the table
   ReadyTable *table;

@@ -14,7 +14,8 @@ HOT void prefetch_step(Lookahead *ahead) {
 
 // A range of items, or the start of a very long one.
 HOT void prefetch_some(const void *items, size_t first, size_t end, size_t size) {
-  if (items) prefetch_bytes((const char *)items + first * size, min64((end - first) * size, 200 * HOST_LINE_BYTES));
+  enum { MOST_BYTES = 200 * HOST_LINE_BYTES };
+  if (items) prefetch_bytes((const char *)items + first * size, min64((end - first) * size, MOST_BYTES));
 }
 
 HOT void prefetch_ring(const RequestRing *ring, size_t fresh_answers) {

@@ -58,8 +58,8 @@ HOT void let_others_choose(const SmRun *run, const Runner *runner, uint32_t chan
     choose_again(run, &run->sm->schedulers[lowest_bit(left)], lowest_bit(left));
 }
 
-// For what is rare in an issue: it has woken other warps, or has taken a port from other schedulers.
-APART void post_side_effects(const Window *window, Runner *runner, uint32_t changed) {
+// Posts the warps that have woken. Their schedulers choose again, as do those in `changed`.
+APART void refresh_choices(const Window *window, Runner *runner, uint32_t changed) {
   SmRun run = sm_run(window);
   post_woken_warps(turn_to(&run, runner), &changed);
   let_others_choose(&run, runner, changed);
@@ -113,7 +113,7 @@ HOT void issue_and_post(const SmRun *run, Runner *runner, Cycle now) {
   if (!group.is_simple || RARELY(!group.next)) {
     note_limit(run, runner);
     if (RARELY(is_contested || run->sm->woken))
-      post_side_effects(run->window, runner, is_contested ? all_schedulers(run->shape) : 0);
+      refresh_choices(run->window, runner, is_contested ? all_schedulers(run->shape) : 0);
   }
   if (group.next && RARELY(group.next->ports & CREDIT_PORTS)) prefetch_l1(run->sm, warp);
 }
@@ -187,7 +187,7 @@ HOT void open_window(const Window *window, Runner *runner) {
   post_credit(&run, PORT_LOAD_CREDIT);
   post_credit(&run, PORT_STORE_CREDIT);
   note_limit(&run, runner);
-  post_side_effects(window, runner, all_schedulers(run.shape));
+  refresh_choices(window, runner, all_schedulers(run.shape));
 }
 
 // Notes when the SM next has something to do, as far as is known.

@@ -43,7 +43,8 @@ HOT void arrange_greedily(WarpOrder *order, size_t length, uint8_t flip) {
   }
 }
 
-// Call it when warps have joined the line, or one has issued.
+// Call it when warps have joined the line, or one has issued. `oldest` goes by the line, `gto` and `gty` put the warp
+// that issued last before it, and every other policy gets the places of round robin.
 HOT void policy_arrange(WarpOrder *order, const IssueConfig *config) {
   size_t length = config->order_length;
   bool has_issued = order->last != NO_SLOT;
